@@ -16,7 +16,7 @@ from sklearn.linear_model import lars_path_gram
 from threadpoolctl import threadpool_limits
 
 from laminet.linalg.operators import Eigenpairs
-from laminet.membership.mixed_score import mixed_score
+from laminet.papers.mixed_score import mixed_score
 
 
 @dataclass(frozen=True)

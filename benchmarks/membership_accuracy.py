@@ -16,9 +16,9 @@ from scipy.sparse import csr_array
 
 import laminet as ln
 from benchmarks.harness import table
-from laminet.membership.model import Dcmm
+from laminet.core.dcmm import Dcmm
+from laminet.core.match import match_communities
 from laminet.metrics import membership_error, misassigned, probability_error
-from laminet.selection.matching import match_communities
 from laminet.simulate.sampling import sample_layer
 
 METHODS = ("auto", "mixed-score")

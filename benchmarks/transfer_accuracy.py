@@ -13,9 +13,9 @@ import pandas as pd
 
 import laminet as ln
 from benchmarks.harness import table
+from laminet.core.match import match_communities
 from laminet.metrics import adjusted_rand, brier_score, membership_error, probability_error
 from laminet.network.prepared import prepare
-from laminet.selection.matching import match_communities
 
 Row = dict[str, Any]
 FIRST_SEED = 2_000

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import laminet as ln
-from laminet.membership.model import Dcmm
+from laminet.core.dcmm import Dcmm
 from laminet.simulate.sampling import sample_layer
 
 

@@ -11,10 +11,10 @@ from laminet.version import __version__
 
 if TYPE_CHECKING:
     from laminet import datasets, metrics, simulate
-    from laminet.fitting.clusters import cluster_layers
-    from laminet.fitting.memberships import fit_memberships
-    from laminet.fitting.summary import summarize
-    from laminet.fitting.transfer import transfer
+    from laminet.api.clusters import cluster_layers
+    from laminet.api.memberships import fit_memberships
+    from laminet.api.summary import summarize
+    from laminet.api.transfer import transfer
     from laminet.io.converting import convert
     from laminet.io.inspection import inspect
     from laminet.io.reading import read
@@ -31,16 +31,16 @@ _HOMES = {
     "LayerClustering": "results.clusters",
     "MembershipFit": "results.memberships",
     "SourceSummary": "results.summary",
-    "summarize": "fitting.summary",
+    "summarize": "api.summary",
     "TransferFit": "results.transfer",
-    "cluster_layers": "fitting.clusters",
+    "cluster_layers": "api.clusters",
     "convert": "io.converting",
-    "fit_memberships": "fitting.memberships",
+    "fit_memberships": "api.memberships",
     "inspect": "io.inspection",
     "load": "results.loading",
     "read": "io.reading",
     "set_threads": "linalg.threads",
-    "transfer": "fitting.transfer",
+    "transfer": "api.transfer",
 }
 _MODULES = ("datasets", "metrics", "simulate")
 

@@ -5,8 +5,8 @@ import pytest
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import laminet as ln
+from laminet.core.dcmm import Dcmm
 from laminet.linalg.threads import parallel_map, serial_blas, thread_count
-from laminet.membership.model import Dcmm
 
 
 def blas_threads():

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import laminet as ln
-from laminet.borrowing.default.expectation import Expectation
+from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 from laminet.results.links import missing_links

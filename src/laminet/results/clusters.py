@@ -7,9 +7,9 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from laminet.clustering.default.assignment import Assigner
-from laminet.clustering.default.mixed import mixed_memberships
 from laminet.errors import LaminetError, check_count
+from laminet.estimators.clustering.assignment import Assigner
+from laminet.estimators.clustering.mixed import mixed_memberships
 from laminet.linalg.threads import serial_blas
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import find, plural

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from laminet.core.match import match_communities, similarities
 from laminet.errors import LaminetError
 from laminet.network.names import plural, positions_of
 from laminet.results.wording import shortened
-from laminet.selection.matching import match_communities, similarities
 
 _MOST_MOVES, _LEAST_MOVE = 10, 0.01
 

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from laminet.clustering.default.blocks import one_hot
+from laminet.core.match import match_communities
+from laminet.linalg.arithmetic import one_hot
 from laminet.metrics import adjusted_rand
 from laminet.network.names import plural
 from laminet.results.wording import some_names
-from laminet.selection.matching import match_communities
 
 if TYPE_CHECKING:
     from laminet.results.clusters import LayerClustering

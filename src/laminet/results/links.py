@@ -9,8 +9,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from laminet.borrowing.default.expectation import Expectation
 from laminet.errors import check_count
+from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 from laminet.results.wording import shortened

@@ -7,10 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from laminet.borrowing.default.expectation import Expectation
+from laminet.core.dcmm import Dcmm
+from laminet.core.n_communities import verdict
 from laminet.errors import LaminetError
+from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.threads import serial_blas
-from laminet.membership.model import Dcmm
 from laminet.network.layer import Layer
 from laminet.network.limits import check_dense
 from laminet.network.names import find_pairs, plural
@@ -19,7 +20,6 @@ from laminet.results.comparison import Comparison, compare
 from laminet.results.links import link_lines, missing_links
 from laminet.results.views.memberships import MembershipViews
 from laminet.results.wording import shortened, some_names
-from laminet.selection.communities import verdict
 
 _MIXED_BELOW, _STABLE_FROM = 0.6, 0.9
 

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from laminet.clustering.default.assignment import Assigner
-from laminet.clustering.default.contrast import contrasts
 from laminet.errors import LaminetError, check_choice
+from laminet.estimators.clustering.assignment import Assigner
+from laminet.estimators.clustering.contrast import contrasts
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed, positions_of

@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from laminet.core.completion import without_null
 from laminet.errors import LaminetError
 from laminet.io.saving.archive import read_record, save_record
 from laminet.linalg.eigen import eigenpairs_within
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.names import listed, plural, positions_of
 from laminet.network.prepared import Prepared
-from laminet.network.spectra import without_null
 
 
 @dataclass(frozen=True, eq=False, repr=False)

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from laminet.borrowing.default.expectation import Expectation
-from laminet.borrowing.default.verdict import Verdict
+from laminet.estimators.transfer.expectation import Expectation
+from laminet.estimators.transfer.verdict import Verdict
 from laminet.network.names import plural
 from laminet.results.memberships import MembershipFit
 from laminet.results.views.memberships import TransferViews

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from laminet.core.dcmm import Dcmm
 from laminet.errors import LaminetError, check_count
 from laminet.linalg.threads import parallel_map, serial_blas
-from laminet.membership.model import Dcmm
 from laminet.network.building import Tally
 from laminet.network.layer import Layer
 from laminet.network.limits import MAX_COMMUNITIES, check_size

@@ -7,8 +7,8 @@ from operator import attrgetter
 import numpy as np
 from scipy.sparse import csr_array
 
+from laminet.core.dcmm import Dcmm
 from laminet.errors import LaminetError
-from laminet.membership.model import Dcmm
 from laminet.network.building import Tally
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex

@@ -1,0 +1,1 @@
+"""The public functions: check the arguments, prepare layers, estimate, and name the result."""

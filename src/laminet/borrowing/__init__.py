@@ -1,1 +1,0 @@
-"""Estimating a target network with the help of source networks."""

@@ -1,1 +1,0 @@
-"""Grouping layers, and finding the communities of each group."""

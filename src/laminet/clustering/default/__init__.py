@@ -1,1 +1,0 @@
-"""The default layer clustering. `estimator.py` holds the recipe."""

@@ -1,0 +1,162 @@
+"""Empirical Bayes for points that lie in a simplex but are seen through Gaussian noise.
+
+Point i is wᵢᵀV plus noise of variance κᵢ in every direction. EM learns the vertices V and a prior
+for the weights w, and each point gets its posterior mean. Noise spreads a cloud beyond its simplex
+and mixing pulls its clusters inward; unlike a geometric search, the likelihood allows for both.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from laminet.core.posterior.frame import Frame
+from laminet.core.posterior.grid import Grid, grid
+from laminet.linalg.threads import parallel_map
+
+_SAMPLE, _CHUNK = 8_000, 4_096
+_ANCHOR = 5  # points' worth of weight that holds a vertex near its start, where nodes are few
+_OVER_RELAXATION = 1.6  # EM moves vertices slowly, and any factor below 2 still converges
+_FAMILY_SHARE = 0.2  # of the prior that stays with the families when single points are freed
+
+
+@dataclass(frozen=True, eq=False)
+class Cloud:
+    points: np.ndarray
+    variances: np.ndarray
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Cloud":
+        return Cloud(self.points[rows], self.variances[rows])
+
+
+@dataclass(frozen=True, eq=False)
+class Posterior:
+    """For each point, its weights' mean and variance, the mean's slope in the point, and the
+    chance that it is a pure node of its likeliest community."""
+
+    means: np.ndarray
+    variances: np.ndarray
+    slopes: np.ndarray
+    purities: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Simplex:
+    """Vertices and a prior on the grid. `inflation` multiplies the variances of a cloud."""
+
+    vertices: np.ndarray
+    prior: np.ndarray
+    inflation: float = 1.0
+    log_likelihood: float = -np.inf
+
+    @classmethod
+    def at(cls, vertices: np.ndarray) -> "Simplex":
+        """Half of the points are taken to be pure."""
+        n_pure, n_points = len(vertices), len(grid(len(vertices)).points)
+        sizes = [n_pure, n_points - n_pure]
+        return cls(vertices, np.repeat(0.5 / np.array(sizes), sizes))
+
+    @property
+    def grid(self) -> Grid:
+        return grid(len(self.vertices))
+
+    @cached_property
+    def to_weights(self) -> np.ndarray:
+        """The linear map from a step in space to a change of barycentric weights."""
+        return np.linalg.pinv(self.vertices - self.vertices.mean(axis=0), 1e-6)
+
+    def barycentric(self, points: np.ndarray) -> np.ndarray:
+        return (points - self.vertices.mean(axis=0)) @ self.to_weights + 1 / len(self.vertices)
+
+
+def improve(
+    simplex: Simplex, cloud: Cloud, n_steps: int, *, free: bool = False, inflate: bool = False
+) -> Simplex:
+    """Steps of EM on a sample of the cloud.
+
+    With `free`, each grid point has a weight of its own, which suits the last steps only, since it
+    leaves the vertices undetermined. With `inflate`, the scale of the noise is learnt too.
+    """
+    if len(cloud.points) > _SAMPLE:
+        cloud = cloud[np.random.default_rng(0).choice(len(cloud.points), _SAMPLE, replace=False)]
+    frame, layout = Frame(simplex.vertices, simplex.grid.blur), simplex.grid
+    points, start = frame.place(cloud.points), frame.place(simplex.vertices)
+    vertices, prior, inflation = start, simplex.prior, simplex.inflation
+    for step in range(n_steps):
+        if inflate or step == 0:
+            features = frame.features(points, inflation * cloud.variances)
+            anchor = _ANCHOR * np.median(features[1][:, points.shape[1] : -1], axis=0)
+        centres = layout.points @ vertices
+        weights, log_likelihood = frame.responsibilities(features, centres, prior)
+        sums = np.vstack([weights[g] @ f for g, f in zip(frame.groups, features, strict=True)])
+        vertices = vertices + _OVER_RELAXATION * (_vertices(layout, sums, start, anchor) - vertices)
+        counts = weights.sum(axis=1)
+        prior = layout.family_prior(counts)
+        if free:
+            prior = _FAMILY_SHARE * prior + (1 - _FAMILY_SHARE) * counts / counts.sum()
+        if inflate:
+            inflation *= _excess_noise(
+                frame, weights, centres, Cloud(points, inflation * cloud.variances)
+            )
+    return Simplex(vertices @ frame.axes.T + frame.origin, prior, inflation, log_likelihood)
+
+
+def _vertices(layout: Grid, sums: np.ndarray, start: np.ndarray, anchor: np.ndarray) -> np.ndarray:
+    """Weighted least squares on each axis."""
+    pulls, precisions = np.split(sums[:, :-1].astype(np.float64), 2, axis=1)
+    grams = (layout.points.T * precisions.T[:, None]) @ layout.points
+    grams += anchor[:, None, None] * np.eye(len(start))
+    return np.linalg.solve(grams, (layout.points.T @ pulls + anchor * start).T[..., None])[..., 0].T
+
+
+def _excess_noise(frame: Frame, weights: np.ndarray, centres: np.ndarray, cloud: Cloud) -> float:
+    """The squared residuals over what the present variances expect, where noise is their cause."""
+    found = expected = 0.0
+    for group, blur in zip(frame.groups, frame.blurs, strict=True):
+        precisions = 1 / (cloud.variances[:, None] + blur)
+        mass, columns = weights[group].sum(axis=0)[:, None], weights[group].T
+        squares = mass * cloud.points**2 - 2 * cloud.points * (columns @ centres[group])
+        squares += columns @ centres[group] ** 2
+        found += np.sum(cloud.variances[:, None] * precisions**2 * squares)
+        expected += np.sum(cloud.variances[:, None] * precisions * mass)
+    return float(np.clip(found / expected, 0.1, 10))
+
+
+def clipped(weights: np.ndarray) -> np.ndarray:
+    """Rows that sum to 1, brought into the simplex."""
+    positive = np.maximum(weights, 0)
+    return positive / positive.sum(axis=1, keepdims=True)
+
+
+def posterior(simplex: Simplex, cloud: Cloud) -> Posterior:
+    frame = Frame(simplex.vertices, simplex.grid.blur)
+    cloud = replace(cloud, variances=simplex.inflation * cloud.variances)
+    chunks = [cloud[first : first + _CHUNK] for first in range(0, len(cloud.points), _CHUNK)]
+    parts = parallel_map(lambda chunk: _moments(simplex, frame, chunk), chunks)
+    means, variances, purities = map(np.concatenate, zip(*parts, strict=True))
+    # Tweedie's formula: the slope of a posterior mean is its variance over that of the noise.
+    slopes = variances.sum(axis=1) / (cloud.variances * np.sum(simplex.to_weights**2) + 1e-30)
+    return Posterior(means, variances, slopes, purities)
+
+
+def _moments(simplex: Simplex, frame: Frame, cloud: Cloud) -> tuple[np.ndarray, ...]:
+    """Within the Gaussian around a grid point, the mean moves part of the way to the data."""
+    points, vertices = frame.place(cloud.points), frame.place(simplex.vertices)
+    atoms, to_weights = simplex.grid.points, frame.axes.T @ simplex.to_weights
+    features = frame.features(points, cloud.variances)
+    weights, _ = frame.responsibilities(features, atoms @ vertices, simplex.prior)
+    table = np.column_stack([atoms, atoms**2, np.ones(len(atoms))]).astype(np.float32)
+    means, spreads = np.zeros((2, len(points), len(vertices)))
+    reach = np.sum(to_weights**2, axis=1)
+    for group, blur in zip(frame.groups, frame.blurs, strict=True):
+        sums = (weights[group].T @ table[group]).astype(np.float64)
+        mass = sums[:, -1:]
+        first, second = np.split(sums[:, :-1] / mass, 2, axis=1)
+        trust = blur / (cloud.variances[:, None] + blur)
+        mean = first + (trust * (points - first @ vertices)) @ to_weights
+        between = (second - first**2) * (1 - trust @ reach / (reach.sum() + 1e-30))[:, None] ** 2
+        within = (trust * cloud.variances[:, None]) @ to_weights**2
+        means += mass * mean
+        spreads += mass * (mean**2 + between + within)
+    purities = weights[means.argmax(axis=1), np.arange(len(points))]
+    return clipped(means), np.maximum(spreads - means**2, 0), purities

@@ -1,0 +1,84 @@
+"""How far memberships move when a network is resampled.
+
+A resample raises or lowers each weight at random (a wild bootstrap), by half of the network's own
+noise. At full size it would double the noise and could bury a weak community; so it is halved, and
+the movement that it causes is doubled.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from laminet.core.coverage import filled, main_nodes, restricted_layer
+from laminet.core.holdout import fold_numbers
+from laminet.core.match import match_communities
+from laminet.core.spectrum import regularised_spectrum
+from laminet.errors import check_count
+from laminet.network.layer import Layer
+from laminet.progress import counted, stage
+
+LEVEL = 0.9
+_DAMPING = 0.5
+
+
+@dataclass(frozen=True, eq=False)
+class Uncertainty:
+    """Intervals at `LEVEL`, and the share of resamples that keep each node's largest membership."""
+
+    lower: np.ndarray
+    upper: np.ndarray
+    stability: np.ndarray
+
+
+def check_resamples(count: object) -> int:
+    """0 for none. A spread from fewer than five would be mostly chance."""
+    return check_count(count, "The number of resamples", 0) and check_count(
+        count, "The number of resamples", 5
+    )
+
+
+def noise_share(layer: Layer, n_communities: int, seed: int = 0) -> float:
+    """The share of the layer's squared weights that K communities leave unexplained."""
+    operator = filled(restricted_layer(layer, main_nodes(layer)[0]))
+    spectrum = regularised_spectrum(operator, n_communities, seed)
+    size = operator.shape[0]
+    unexplained = spectrum.residual(n_communities) * size / max(size - n_communities, 1)
+    return min(unexplained / spectrum.residual(0), 1)
+
+
+def resampled(layer: Layer, share: float, seed: int) -> Layer:
+    """A resample of a layer with this `noise_share`. Layers need different seeds."""
+    step = _DAMPING * np.sqrt(share)
+    lowered = fold_numbers(layer.rows(), layer.indices, 2, seed) == 0
+    weights = layer.values(np.float32)
+    weights[lowered] *= (1 - step) / (1 + step)
+    return replace(layer, weights=weights)
+
+
+def uncertainty(
+    memberships: np.ndarray,
+    refit: Callable[[int], np.ndarray],
+    n_resamples: int,
+    variances: np.ndarray | float = 0.0,
+) -> Uncertainty:
+    """`refit(number)` gives the memberships of `resampled` data, with communities in any order.
+
+    Resampling cannot see what a shrunken estimate leaves out, so a posterior's `variances` are the
+    least that an interval allows for. Nodes with NaN memberships get NaN.
+    """
+    stage("Resampling")
+    squares, agreements = np.zeros_like(memberships), np.zeros(len(memberships))
+    largest = memberships.argmax(axis=1)
+    for number in counted(range(n_resamples), n_resamples):
+        again = refit(number)
+        again = again[:, match_communities(memberships, again)[1]]
+        moves = (np.nan_to_num(again, nan=1 / again.shape[1]) - memberships) / _DAMPING
+        squares += moves**2
+        agreements += ((memberships + moves).argmax(axis=1) == largest) & ~np.isnan(again[:, 0])
+    spread = np.sqrt(np.maximum(squares / n_resamples, variances))
+    reach = NormalDist().inv_cdf((1 + LEVEL) / 2) * spread
+    stability = np.where(np.isnan(memberships[:, 0]), np.nan, agreements / n_resamples)
+    lower, upper = np.clip([memberships - reach, memberships + reach], 0, 1)
+    return Uncertainty(lower, upper, stability)

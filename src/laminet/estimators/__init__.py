@@ -1,0 +1,1 @@
+"""laminet's own estimators: a recipe for each question, on the core."""

@@ -1,0 +1,1 @@
+"""Groups of layers, and the communities of each group."""

@@ -1,0 +1,1 @@
+"""The mixed memberships of one network."""

@@ -1,0 +1,80 @@
+"""A DCMM for one prepared layer, which may be disconnected or partly unobserved."""
+
+from functools import partial
+
+import numpy as np
+
+from laminet.core.completion import completed
+from laminet.core.coverage import filled, main_nodes, restricted_layer
+from laminet.core.dcmm import Dcmm
+from laminet.core.posterior.cone import useful_rank
+from laminet.core.spectrum import Spectrum
+from laminet.errors import check_count
+from laminet.estimators.memberships.operators import Estimate, estimate, placed, spectrum_for
+from laminet.linalg.eigen import top_eigenpairs
+from laminet.network.components import components, largest
+from laminet.network.layer import Layer
+from laminet.papers.mixed_score import mixed_score
+
+_MOST_REFILLS, _SETTLED, _MOMENTUM = 6, 0.005, 0.6
+# A component that holds less than this much of any mixture of the eigenvectors has no community.
+_REACHED = 0.1
+
+
+def fit_layer(layer: Layer, n_communities: int, seed: int = 0) -> Estimate:
+    """The default estimate. Isolated nodes, tiny components and components that are left without a
+    community get NaN memberships and degree 0. The layer needs an edge."""
+    kept, labels = main_nodes(layer)
+    while True:
+        _check_size(n_communities, kept, "the nodes that have edges, but for tiny components")
+        inside = restricted_layer(layer, kept)
+        operator = filled(inside)
+        spectrum = spectrum_for(operator, n_communities, seed)
+        reached = _reached(spectrum, labels[kept], n_communities)
+        if reached.all():
+            break
+        kept[kept] = reached
+    fit = estimate(operator, spectrum, n_communities, seed)
+    if len(inside.missing_pairs):
+        fit = _refilled(inside, fit, seed)
+    return placed(fit, kept)
+
+
+def _refilled(layer: Layer, fit: Estimate, seed: int) -> Estimate:
+    """Fill the unobserved pairs from the fit and fit again, until their values settle."""
+    rank, pairs, earlier = len(fit.model.connectivity), layer.missing_pairs.T, fit.model
+    for _ in range(_MOST_REFILLS):
+        operator = filled(layer, partial(_ahead, earlier, fit.model))
+        earlier, fit = fit.model, estimate(operator, spectrum_for(operator, rank, seed), rank, seed)
+        change = np.abs(fit.model.entries(*pairs) - earlier.entries(*pairs)).sum()
+        if change < _SETTLED * layer.degrees().sum():
+            break
+    return fit
+
+
+def _ahead(earlier: Dcmm, latest: Dcmm, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Where most of a block is unobserved the values creep, so each step is carried on."""
+    return (1 + _MOMENTUM) * latest.entries(rows, columns) - _MOMENTUM * earlier.entries(
+        rows, columns
+    )
+
+
+def _reached(spectrum: Spectrum, labels: np.ndarray, n_communities: int) -> np.ndarray:
+    if n_communities == 1:
+        return np.ones(len(labels), bool)
+    vectors = spectrum.vectors[:, : useful_rank(spectrum, n_communities)]
+    masses = np.bincount(labels, np.sum(vectors**2, axis=1))
+    return masses[labels] >= _REACHED * min(masses.max(), 1)
+
+
+def fit_mixed_score(layer: Layer, n_communities: int, seed: int = 0) -> Estimate:
+    """The paper's estimate, for the largest component. It has no posterior, so no variances."""
+    kept = largest(components(layer))
+    _check_size(n_communities, kept, "the size of the largest component")
+    connected = completed(restricted_layer(layer, kept), n_communities, seed)
+    model = mixed_score(top_eigenpairs(connected, n_communities, seed=seed), seed)
+    return placed(Estimate(model, np.zeros_like(model.memberships)), kept)
+
+
+def _check_size(n_communities: int, kept: np.ndarray, why: str) -> None:
+    check_count(n_communities, "The number of communities", 1, int(kept.sum()), why)

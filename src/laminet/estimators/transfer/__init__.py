@@ -1,0 +1,1 @@
+"""A target network, estimated with the help of source networks."""

@@ -1,0 +1,80 @@
+"""Weigh the smooth fits and each source's edges by how well they predict held-out pairs."""
+
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+import numpy as np
+
+from laminet.estimators.transfer.pairs import Sample
+from laminet.estimators.transfer.ridge import Normal, source_weights
+
+T = TypeVar("T")
+
+_PARTS = 5
+# Edges are kept only where they matter, since the result must then hold every one of them.
+_LEAST, _LEAST_SHARE = 0.01, 0.05
+
+
+class Fits(NamedTuple, Generic[T]):
+    """Three smooth estimates, or something about each: from some pooling to none and to all."""
+
+    borrowed: T
+    alone: T
+    pooled: T
+
+
+@dataclass(frozen=True, eq=False)
+class Weights:
+    """They sum to 1. Where a source is unobserved, its weight goes to the borrowed fit."""
+
+    fits: Fits[float]
+    edges: np.ndarray
+
+
+def blend(
+    sample: Sample, fits: np.ndarray, ratios: np.ndarray, seed: int
+) -> tuple[Weights, np.ndarray]:
+    """The weights from all pairs, and each pair's prediction under weights from other pairs.
+
+    `fits` has a column for each of the `Fits`, and `ratios` a row for each fold.
+    """
+    factors = ratios[sample.folds]
+    edges = np.where(factors > 0, sample.sources * factors, np.nan)
+    parts = np.random.default_rng([seed, 3]).permutation(len(fits)) % _PARTS
+    members = [np.flatnonzero(parts == part) for part in range(_PARTS)]
+    # Fits overshoot 1 at hubs, which the final cut mends with no help from the edges.
+    cut = np.clip(fits, 0, 1)
+    misses = sample.values - cut[:, 0]
+    sums = [_sums(_moves(cut[at], edges[at]), misses[at], sample.weights[at]) for at in members]
+    predictions = fits[:, 0].copy()
+    for part, at in enumerate(members):
+        predictions[at] += _moves(fits[at], edges[at]) @ _solve(sums[:part] + sums[part + 1 :])
+    alone, pooled, *others = (weights := _solve(sums)).tolist()
+    return Weights(Fits(1 - float(weights.sum()), alone, pooled), np.array(others)), predictions
+
+
+def _moves(fits: np.ndarray, edges: np.ndarray) -> np.ndarray:
+    """How far each other candidate is from the borrowed fit."""
+    return np.nan_to_num(np.hstack([fits[:, 1:], edges]) - fits[:, :1], copy=False)
+
+
+def _sums(moves: np.ndarray, misses: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, ...]:
+    weighted, squares = moves.T * weights, weights * misses**2
+    leverage = np.einsum("sp,ps->p", weighted, moves)
+    return weighted @ moves, weighted @ misses, squares.sum(), squares @ leverage
+
+
+def _solve(parts: list[tuple[np.ndarray, ...]]) -> np.ndarray:
+    gram, cross, total, sandwich = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
+    # Errors are largest just where the candidates differ, so pairs are worth less than they number.
+    count = float(total * np.trace(gram) / (sandwich + 1e-100))
+    weights = source_weights(Normal(gram, cross, float(total), count), 2, convex=True)
+    edges = weights[2:]
+    kept = np.append([True, True], (edges > _LEAST_SHARE * edges.max()) & (edges.sum() > _LEAST))
+    if weights[~kept].any():
+        fewer = Normal(gram[np.ix_(kept, kept)], cross[kept], float(total), count)
+        weights[kept], weights[~kept] = source_weights(fewer, 2, convex=True), 0
+    # The borrowed fit can mimic the other two, so they must clear one standard error.
+    z_squared = weights[:2] ** 2 * np.diag(gram)[:2] * count / (total + 1e-100)
+    weights[:2] *= 1 - 1 / np.maximum(z_squared, 1)
+    return weights

@@ -1,0 +1,53 @@
+"""What every method of transfer is given, and what it returns."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from laminet.core.dcmm import Dcmm
+from laminet.estimators.transfer.expectation import Expectation
+from laminet.estimators.transfer.sizes import choose_rank
+from laminet.estimators.transfer.sources import Census, take_census
+from laminet.estimators.transfer.verdict import Verdict
+from laminet.network.layer import Layer
+from laminet.network.stack import Stack
+from laminet.papers.tdcmm.method import Source
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """`ranks` has the target's first. None for a size means that the data choose it."""
+
+    target: Layer
+    sources: Stack[Source]
+    ranks: Sequence[int] | None
+    n_shared: int | None
+    seed: int
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """`refit` fits other data with the same sizes and choices. `sources` has columns by name."""
+
+    model: Dcmm
+    shared: np.ndarray
+    private: np.ndarray
+    sources: dict[str, np.ndarray]
+    refit: Callable[[Layer, Stack[Source]], Dcmm]
+    evidence: dict[str, pd.DataFrame]
+    settings: dict[str, Any] = field(default_factory=dict)
+    variances: np.ndarray | float = 0.0
+    expectation: Expectation | None = None
+    verdict: Verdict | None = None
+    notes: tuple[str, ...] = ()
+
+
+def ranks_for(task: Task, census: Census | None) -> tuple[Sequence[int], dict[str, pd.DataFrame]]:
+    if task.ranks is not None:
+        return task.ranks, {}
+    census = census or take_census(task.sources, task.target.n_nodes)
+    choice = choose_rank(task.target, task.sources, census, task.seed)
+    return [max(choice.size, task.n_shared or 0)] * (len(task.sources) + 1), choice.evidence

@@ -1,0 +1,49 @@
+"""Whether the sources helped, by the squared error on pairs that neither fit nor weights saw."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from laminet.estimators.transfer.pairs import N_FOLDS, Sample
+
+_Z = 1.96
+_NO_ERROR = 1e-12
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Mean squared errors on held-out pairs, and the standard error of their difference.
+
+    `interval` is a 95% interval for the share of the error that the sources removed.
+    """
+
+    error_alone: float
+    error_with_sources: float
+    standard_error: float
+    interval: tuple[float, float]
+    n_pairs: int
+
+    @property
+    def gain(self) -> float:
+        return self.error_alone - self.error_with_sources
+
+    @property
+    def helped(self) -> bool:
+        return self.interval[0] > 0
+
+
+def judge(sample: Sample, alone: np.ndarray, with_sources: np.ndarray) -> Verdict:
+    shares = sample.weights / sample.weights.sum()
+    before, after = ((np.clip(each, 0, 1) - sample.values) ** 2 for each in (alone, with_sources))
+    # Each fold's pairs train the other folds' fits, which can as much as double the variance.
+    inflation = np.sqrt(1 + np.ptp(sample.folds) / (N_FOLDS - 1))
+
+    def standard_error(terms: np.ndarray) -> float:
+        return float(inflation * np.linalg.norm(shares * (terms - shares @ terms)))
+
+    errors = float(shares @ before), float(shares @ after)
+    without, with_ = np.array(errors) + _NO_ERROR
+    # On the scale of logarithms, where the interval cannot pass 100%.
+    reach = _Z * standard_error(before / without - after / with_)
+    low, high = (1 - with_ / without * np.exp([reach, -reach])).tolist()
+    return Verdict(*errors, standard_error(before - after), (low, high), len(shares))

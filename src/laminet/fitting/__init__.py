@@ -1,1 +1,0 @@
-"""The fitting functions: check arguments, prepare layers, estimate, and name the result."""

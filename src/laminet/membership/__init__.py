@@ -1,1 +1,0 @@
-"""Mixed memberships of one network: vertex hunting and the DCMM parameters."""

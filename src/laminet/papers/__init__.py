@@ -1,0 +1,1 @@
+"""Mixed-SCORE, TDCMM and DIMPLE as published."""

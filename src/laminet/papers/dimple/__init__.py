@@ -1,0 +1,1 @@
+"""DIMPLE: clustering the layers of a diverse multiplex network."""

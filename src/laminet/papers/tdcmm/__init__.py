@@ -1,0 +1,1 @@
+"""TDCMM: transfer learning for the degree-corrected mixed-membership model."""

@@ -1,1 +1,0 @@
-"""Held-out pairs, choosing sizes, and stability."""

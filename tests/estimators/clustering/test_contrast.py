@@ -1,0 +1,87 @@
+"""The operators and scores of the default, against dense references."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import laminet as ln
+from laminet.estimators.clustering.blocks import Totals
+from laminet.estimators.clustering.contrast import NodeScale, contrasts
+from laminet.estimators.clustering.coverage import Coverage
+from laminet.estimators.clustering.merging import _merge_losses, merge_path
+from laminet.estimators.clustering.pooling import as_basis
+from laminet.estimators.clustering.subspace import core, fit_subspace, held_out_scores, score
+from laminet.network.prepared import prepare
+
+
+def prepared(matrices):
+    stack = prepare(ln.Multiplex.from_matrices(matrices)).stack
+    scale = NodeScale.of(stack)
+    return contrasts(stack, scale), scale
+
+
+def gappy(seed, n=12):
+    rng = np.random.default_rng(seed)
+    A = np.triu((rng.random((n, n)) < 0.6) * rng.uniform(1, 9, (n, n)), 1)
+    A[np.triu(rng.random((n, n)) < 0.15, 1)] = np.nan
+    A += A.T
+    A[seed % n] = A[:, seed % n] = np.nan
+    return A
+
+
+@given(st.integers(0, 10_000))
+def test_a_contrast_is_the_layer_less_its_degrees_on_observed_pairs(seed):
+    matrices = [gappy(seed), gappy(seed + 1)]
+    layers, scale = prepared(matrices)
+    contrast, identity = layers.fetch(0), np.eye(12, dtype=np.float32)
+    observed = ~np.isnan(matrices[0]) & ~np.eye(12, dtype=bool)
+    assert np.array_equal(Coverage.of(contrast.layer) @ identity, observed)
+    left = contrast.layer.matrix().toarray() - np.outer(*[contrast.activity] * 2) * observed
+    assert left.sum() == pytest.approx(0, abs=1e-4)
+    assert contrast @ identity == pytest.approx(contrast.gain * left, abs=1e-4)
+    weighted = contrast.gain * scale.weights[:, None] * left * scale.weights
+    assert contrast.row_energies(scale.weights) == pytest.approx((weighted**2).sum(1), abs=1e-3)
+
+
+@pytest.mark.parametrize(("low", "spread"), [(0.5, 1), (0.02, 1), (0.03, 10)])
+def test_noise_has_unit_variance_and_scores_zero(low, spread):
+    truth = ln.simulate.dimple(300, 150, 1, 1, low=low, high=1.5 * low, degree_spread=spread)
+    layers, scale = prepared(truth.network.to_matrices())
+    basis = as_basis(np.random.default_rng(0).standard_normal((300, 4)), scale)
+    cores = np.array(layers.map(core, basis=basis))
+    assert cores[:, [0, 0, 1, 2], [1, 2, 3, 3]].var() == pytest.approx(1, abs=0.2)
+    assert cores[:, :, -1].var() == pytest.approx(1, abs=0.2)
+    assert score(cores).mean() == pytest.approx(0, abs=1)
+
+
+def test_a_held_out_score_is_the_score_in_a_fit_to_the_other_layers():
+    layers, scale = prepared(ln.simulate.dimple(60, 6, 1, 3).network.to_matrices())
+    start = as_basis(np.random.default_rng(0).standard_normal((60, 2)), scale)
+    subspace = fit_subspace(layers, start, scale, n_steps=3)
+    scores = held_out_scores(layers, np.zeros(6, int), [subspace], scale)
+    others = fit_subspace(layers.select(range(1, 6)), subspace.previous, scale, n_steps=1)
+    assert scores[0, 0] == pytest.approx(score(core(layers.fetch(0), others.basis)), rel=1e-3)
+    assert scores[0, 0] < score(core(layers.fetch(0), subspace.basis))
+
+
+@given(st.integers(0, 10_000), st.integers(2, 5))
+def test_a_merge_loses_what_the_poisson_likelihood_loses(seed, k):
+    def likelihood(weights, exposures):
+        return (weights * np.log(weights / exposures)).sum() / 2
+
+    halves = np.random.default_rng(seed).uniform(1, 50, (2, 3, k, k))
+    weights, exposures = halves + halves.swapaxes(2, 3)
+    merge = np.eye(k - 1)[[*range(k - 1), 0]]
+    merged = likelihood(merge.T @ weights @ merge, merge.T @ exposures @ merge)
+    loss = _merge_losses(weights, exposures, np.array([0]), np.array([k - 1]))
+    assert loss == pytest.approx(likelihood(weights, exposures) - merged)
+
+
+def test_communities_with_the_same_rates_are_merged_first():
+    kinds, exposures = [0, 1, 0, 2, 1], np.full((4, 5, 5), 2_500.0)
+    halves = np.random.default_rng(0).uniform(0.05, 0.3, (4, 3, 3))
+    rates = (halves + halves.swapaxes(1, 2))[:, kinds][:, :, kinds]
+    path = merge_path(Totals(rates * exposures, exposures, *np.ones((2, 4))), np.full(5, 50.0))
+    assert path.best == 3
+    assert path.maps[2].argmax(axis=1).tolist() == kinds
