@@ -12,7 +12,7 @@ from laminet.estimators.transfer.estimator import Transfer
 from laminet.estimators.transfer.expectation import Expectation, combined
 from laminet.estimators.transfer.pooled import with_degrees
 from laminet.estimators.transfer.sources import weighted_sum
-from laminet.estimators.transfer.spectral import orthonormal
+from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import top_eigenpairs, with_fixed_signs
 from laminet.linalg.operators import Implicit, Operator
 from laminet.network.stack import Stack

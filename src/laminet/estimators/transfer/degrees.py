@@ -8,8 +8,8 @@ from laminet.core.observed import Observed
 from laminet.estimators.transfer.features import Features
 from laminet.estimators.transfer.ridge import Normal, source_weights
 from laminet.estimators.transfer.sources import Census
-from laminet.estimators.transfer.spectral import in_sequence
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.bases import in_sequence
 from laminet.linalg.kmeans import unit_rows
 
 # A regression may lower a node's degree to this share of a plain guess, and no further.

@@ -6,8 +6,8 @@ import numpy as np
 
 from laminet.core.observed import Observed
 from laminet.estimators.transfer.sources import Census, Embeddings
-from laminet.estimators.transfer.spectral import orthonormal
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import top_eigenpairs
 
 # A source with less than this share of the best one's weight adds more noise than signal.

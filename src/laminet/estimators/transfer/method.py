@@ -18,9 +18,9 @@ from laminet.estimators.transfer.estimator import Lenders, Transfer, borrow, try
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.estimators.transfer.single import averaged, single_estimate, suffices
 from laminet.estimators.transfer.sources import Census, take_census, weighted_sum
-from laminet.estimators.transfer.spectral import orthonormal
 from laminet.estimators.transfer.task import Outcome, Task, ranks_for
 from laminet.estimators.transfer.thin import is_thin, objects_to, pooled_model
+from laminet.linalg.bases import orthonormal
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
 from laminet.papers.tdcmm.method import Source

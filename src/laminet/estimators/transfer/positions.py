@@ -10,14 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from laminet.core.factors import Factors
+from laminet.core.guided import row_noise, shown_within, shrunk_values, unexplained
 from laminet.core.normalise import row_squares
 from laminet.core.observed import Observed
 from laminet.estimators.transfer.degrees import Prior
 from laminet.estimators.transfer.sharpening import sharpened
 from laminet.estimators.transfer.shrinkage import Shrunk, shrink
-from laminet.estimators.transfer.spectral import orthonormal, shown_within, spectrum, unexplained
 from laminet.linalg.arithmetic import ratio
-from laminet.linalg.eigen import top_eigenpairs
+from laminet.linalg.bases import orthonormal
+from laminet.linalg.eigen import THOROUGH, top_eigenpairs
 from laminet.linalg.operators import Eigenpairs, Implicit, deflated, scaled
 
 # The share of the mean degree added to each, or chance edges between leaves outweigh communities.
@@ -117,11 +118,13 @@ class _Problem:
         left = unexplained(shown, squares)
         # A faint direction is often a chance overlap with a private one, and must not displace it.
         n_firm = max(np.sum(shown.values**2 > _FIRM * left.mean()), 1)
-        own = spectrum(rest, left, rank - n_firm, seed)
-        values = np.append(shown.values, own.shrunk)
+        own = top_eigenpairs(rest, rank - n_firm, seed=seed, tolerance=THOROUGH)
+        variances = unexplained(own, left)
+        shrunk = shrunk_values(own, variances)
+        values = np.append(shown.values, shrunk)
         best = np.argsort(-np.abs(values), kind="stable")[:rank]
-        vectors, steepest = own.pairs.vectors * inverse, own.noise**-0.5
-        slopes = ratio(2 * np.sign(own.pairs.values), np.abs(own.pairs.values + own.shrunk))
+        vectors, steepest = own.vectors * inverse, row_noise(variances) ** -0.5
+        slopes = ratio(2 * np.sign(own.values), np.abs(own.values + shrunk))
         echo = np.hstack([0 * filler, vectors * np.clip(slopes, -steepest, steepest)])
         basis = np.hstack([filler, vectors])
         return _State(basis[:, best], np.diag(values[best]), echo[:, best], 0.0)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laminet.estimators.transfer.spectral import in_sequence
+from laminet.linalg.bases import in_sequence
 
 # James-Stein constants: a feature within the rank is presumed useful, and a later one is not.
 _LEADING, _LATER = 1.5, 3.0

@@ -10,8 +10,8 @@ from laminet.core.holdout import Fold
 from laminet.core.n_communities import choose_communities, choose_for_layer
 from laminet.core.observed import Observed
 from laminet.estimators.transfer.sources import Census, weighted_sum
-from laminet.estimators.transfer.spectral import orthonormal
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import eigenpairs_within
 from laminet.linalg.operators import Eigenpairs, scaled
 from laminet.network.layer import Layer

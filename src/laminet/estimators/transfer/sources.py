@@ -7,10 +7,11 @@ from functools import cached_property
 import numpy as np
 
 from laminet.core.factors import Factors
+from laminet.core.guided import guided_eigenpairs
 from laminet.core.normalise import row_squares
 from laminet.core.observed import Observed
-from laminet.estimators.transfer.spectral import guided, orthonormal
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import ROUGH, THOROUGH, top_eigenpairs
 from laminet.linalg.operators import Implicit, scaled
 from laminet.network.layer import Layer
@@ -137,8 +138,7 @@ def _measured(
     scales = (seen.exposure > 0) / np.sqrt(sizes)
     operator = scaled(layer, scales)
     basis = orthonormal(guide * scales[:, None])
-    found = guided(operator, row_squares(layer, scales), basis, rank, seed)
-    fit, noise = found.pairs, found.noise
+    fit, noise = guided_eigenpairs(operator, basis, row_squares(layer, scales), rank, seed)
     left = fit.vectors * fit.values
     responses = (
         operator @ fit.vectors
