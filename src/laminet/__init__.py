@@ -12,6 +12,11 @@ from laminet.version import __version__
 if TYPE_CHECKING:
     from laminet import datasets, metrics, simulate
     from laminet.api.clusters import cluster_layers
+    from laminet.api.fits.clusters import LayerClustering
+    from laminet.api.fits.memberships import MembershipFit
+    from laminet.api.fits.summary import SourceSummary
+    from laminet.api.fits.transfer import TransferFit
+    from laminet.api.loading import load
     from laminet.api.memberships import fit_memberships
     from laminet.api.summary import summarize
     from laminet.api.transfer import transfer
@@ -20,24 +25,19 @@ if TYPE_CHECKING:
     from laminet.io.reading import read
     from laminet.linalg.threads import set_threads
     from laminet.network.multiplex import Multiplex
-    from laminet.results.clusters import LayerClustering
-    from laminet.results.loading import load
-    from laminet.results.memberships import MembershipFit
-    from laminet.results.summary import SourceSummary
-    from laminet.results.transfer import TransferFit
 
 _HOMES = {
     "Multiplex": "network.multiplex",
-    "LayerClustering": "results.clusters",
-    "MembershipFit": "results.memberships",
-    "SourceSummary": "results.summary",
+    "LayerClustering": "api.fits.clusters",
+    "MembershipFit": "api.fits.memberships",
+    "SourceSummary": "api.fits.summary",
     "summarize": "api.summary",
-    "TransferFit": "results.transfer",
+    "TransferFit": "api.fits.transfer",
     "cluster_layers": "api.clusters",
     "convert": "io.converting",
     "fit_memberships": "api.memberships",
     "inspect": "io.inspection",
-    "load": "results.loading",
+    "load": "api.loading",
     "read": "io.reading",
     "set_threads": "linalg.threads",
     "transfer": "api.transfer",

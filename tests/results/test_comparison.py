@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import laminet as ln
-from laminet.results.comparison import compare
+from laminet.api.comparison import compare
 
 
 @pytest.fixture(scope="module")

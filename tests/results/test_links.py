@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import laminet as ln
+from laminet.estimators.links import missing_links
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
-from laminet.results.links import missing_links
 
 
 @given(st.sampled_from([2, 9, 300, 700]), st.integers(0, 999), st.sampled_from([0, 1, 7, 500]))

@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 
 from laminet.api.arguments import Communities, check_network, check_seed, communities_by_layer
+from laminet.api.fits.clusters import LayerClustering
 from laminet.api.naming import by_first_appearance, common_fields, nullable
+from laminet.api.placement import placements, with_stability
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.estimator import Clustering, Evidence
@@ -16,8 +18,6 @@ from laminet.linalg.threads import serial_blas
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed
 from laminet.network.prepared import Prepared, prepare
-from laminet.results.clusters import LayerClustering
-from laminet.results.placement import placements, with_stability
 
 _FEW_EDGES = 5
 

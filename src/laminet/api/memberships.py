@@ -12,6 +12,7 @@ from laminet.api.arguments import (
     communities_by_layer,
     one_layer,
 )
+from laminet.api.fits.memberships import MembershipFit
 from laminet.api.naming import common_fields, model_fields, uncertainty_fields
 from laminet.core.dcmm import Dcmm
 from laminet.core.n_communities import choose_for_layer
@@ -26,7 +27,6 @@ from laminet.network.names import plural
 from laminet.network.prepared import Prepared
 from laminet.network.unobserved import renumbered
 from laminet.progress import stage
-from laminet.results.memberships import MembershipFit
 
 METHODS = {"auto": fit_layer, "mixed-score": fit_mixed_score}
 

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from laminet.api.arguments import Communities, communities_by_layer
+from laminet.api.fits.summary import SourceSummary
 from laminet.errors import LaminetError
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
@@ -17,7 +18,6 @@ from laminet.network.names import as_index, find, find_all, positions_of
 from laminet.network.prepared import Prepared, prepare
 from laminet.network.stack import Stack
 from laminet.papers.tdcmm.method import Source
-from laminet.results.summary import SourceSummary
 
 
 @dataclass(frozen=True, eq=False)

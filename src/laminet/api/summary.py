@@ -9,12 +9,12 @@ from laminet.api.arguments import (
     communities_by_layer,
     one_layer,
 )
+from laminet.api.fits.summary import SourceSummary
 from laminet.api.naming import by_node
 from laminet.core.completion import layer_eigenpairs
 from laminet.core.n_communities import choose_for_layer
 from laminet.linalg.threads import serial_blas
 from laminet.network.multiplex import Multiplex
-from laminet.results.summary import SourceSummary
 
 
 @serial_blas()

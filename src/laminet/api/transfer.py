@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from laminet.api.arguments import Communities, check_network, check_seed
+from laminet.api.fits.transfer import TransferFit
 from laminet.api.naming import by_node, common_fields, model_fields, uncertainty_fields
 from laminet.api.sources import Cast
 from laminet.core.resample import check_resamples
@@ -21,7 +22,6 @@ from laminet.network.multiplex import Multiplex
 from laminet.network.names import plural
 from laminet.network.unobserved import renumbered
 from laminet.papers.tdcmm.shared import SOLVERS
-from laminet.results.transfer import TransferFit
 
 METHODS = ("auto", "oracle", "non-oracle")
 

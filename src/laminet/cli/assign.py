@@ -6,8 +6,8 @@ from laminet.cli.saved import Clustering, load_clustering, write_tables
 
 def assign(fit: Clustering, out: Out = None, *, reading: Reading) -> None:
     """Give new layers a group of a saved clustering, without fitting again."""
-    from laminet.results.cluster_findings import assignment_lines, matching_notes
-    from laminet.results.wording import note_lines
+    from laminet.report.findings.clusters import assignment_lines, matching_notes
+    from laminet.report.wording import note_lines
 
     clustering = load_clustering(fit)
     with showing_progress():

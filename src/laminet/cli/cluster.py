@@ -7,7 +7,7 @@ from laminet.cli.options import Communities, parse_communities
 from laminet.cli.reading import Reading
 from laminet.cli.running import Running
 
-_TABLES = ("groups", "communities", "community_confidence", "blocks")
+_TABLES = ("groups", "communities", "community_confidence", "blocks", "present")
 
 
 def cluster(

@@ -8,7 +8,7 @@ from laminet.cli.console import showing_progress
 from laminet.cli.options import out_option
 
 if TYPE_CHECKING:
-    from laminet.results.base import Fit
+    from laminet.api.fits.base import Fit
 
 _YEAR, _BLOCS = "2021", 3
 _DENSITY, _PRODUCT_GROUPS, _PRODUCT_BLOCS = 0.2, 2, 4
@@ -32,7 +32,8 @@ def demo(
 
 
 def _save(results: dict[Path, tuple["Fit", "ln.Multiplex"]]) -> None:
-    from laminet.results.output import REPORT, check_output
+    from laminet.api.output import check_output
+    from laminet.report.files import REPORT
 
     for folder, (fit, _) in results.items():
         check_output(folder, fit.tables())

@@ -33,5 +33,5 @@ def memberships(
         lambda net: ln.fit_memberships(
             net, layer, sizes, method, running.seed, n_resamples=resamples
         ).with_missing_links(missing_links),
-        ["memberships", "connectivity", *asked_tables(resamples, missing_links)],
+        ["memberships", "communities", "connectivity", *asked_tables(resamples, missing_links)],
     )

@@ -9,8 +9,8 @@ from laminet.cli.options import Out, Seed
 from laminet.cli.reading import Reading
 
 if TYPE_CHECKING:
+    from laminet.api.fits.base import Fit
     from laminet.network.multiplex import Multiplex
-    from laminet.results.base import Fit
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Running:
         self, reading: Reading, method: Callable[["Multiplex"], "Fit"], tables: Iterable[str]
     ) -> None:
         """`tables` names the tables of the result, so that `--out` is checked before the fit."""
-        from laminet.results.output import check_output
+        from laminet.api.output import check_output
 
         if self.out is not None:
             check_output(self.out, tables)

@@ -12,8 +12,8 @@ from laminet.errors import LaminetError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from laminet.results.clusters import LayerClustering
-    from laminet.results.memberships import MembershipFit
+    from laminet.api.fits.clusters import LayerClustering
+    from laminet.api.fits.memberships import MembershipFit
 
 Clustering = Annotated[Path, typer.Argument(metavar="FIT", help="The --out folder of cluster.")]
 

@@ -14,7 +14,7 @@ from laminet.cli.options import (
 from laminet.cli.reading import Reading
 from laminet.cli.running import Running
 
-_TABLES = ("memberships", "connectivity", "sources")
+_TABLES = ("memberships", "communities", "connectivity", "sources")
 
 
 def transfer(

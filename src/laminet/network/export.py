@@ -1,19 +1,28 @@
 """Ways out of a multiplex: a data frame, NetworkX and igraph."""
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 
 from laminet.errors import LaminetError
 from laminet.network.layer import Layer
-
-if TYPE_CHECKING:
-    from laminet.network.multiplex import Multiplex
+from laminet.network.stack import Stack
 
 
-def to_frame(net: "Multiplex") -> pd.DataFrame:
+class NamedLayers(Protocol):
+    @property
+    def nodes(self) -> pd.Index: ...
+    @property
+    def layers(self) -> pd.Index: ...
+    @property
+    def stack(self) -> Stack[Layer]: ...
+    @property
+    def node_attributes(self) -> pd.DataFrame: ...
+
+
+def to_frame(net: NamedLayers) -> pd.DataFrame:
     cells = net.stack.map(_cells)
     rows, columns, weights = (np.concatenate(part) for part in zip(*cells, strict=True))
     layers = net.layers.repeat([len(own) for own, _, _ in cells])
@@ -30,7 +39,7 @@ def _cells(layer: Layer) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     )
 
 
-def to_networkx(net: "Multiplex") -> dict[Hashable, Any]:
+def to_networkx(net: NamedLayers) -> dict[Hashable, Any]:
     import networkx as nx
 
     attributes = net.node_attributes.to_dict("index")
@@ -43,7 +52,7 @@ def to_networkx(net: "Multiplex") -> dict[Hashable, Any]:
     return graphs
 
 
-def to_igraph(net: "Multiplex") -> dict[Hashable, Any]:
+def to_igraph(net: NamedLayers) -> dict[Hashable, Any]:
     try:
         import igraph
     except ImportError:

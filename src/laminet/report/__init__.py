@@ -1,1 +1,1 @@
-"""Plots, the HTML report and graph export."""
+"""Every sentence, plot and page. All of it is made from records."""

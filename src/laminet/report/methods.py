@@ -1,12 +1,10 @@
 """The methods paragraph of a report, ready to go into a paper, with its references."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from laminet.report.text import in_words
-
-if TYPE_CHECKING:
-    from laminet.results.base import Fit
+from laminet.results.fit import FitRecord
 
 _REFERENCES = {
     "He et al. (2026)": "He, Y., Qin, K. and Tang, H. (2026). Transfer learning for "
@@ -57,7 +55,7 @@ class Description(NamedTuple):
     references: list[str]
 
 
-def describe(task: str, fit: "Fit", sizes: Mapping[str, Any]) -> Description:
+def describe(task: str, fit: FitRecord, sizes: Mapping[str, Any]) -> Description:
     """`sizes` has the value of each size, or None for one that the method does not have."""
     settings, version = fit.settings, fit.versions["laminet"]
     sentences = [_MODELS[task], _ESTIMATORS[task, settings["method"]]]

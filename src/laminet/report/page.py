@@ -15,18 +15,18 @@ from laminet.report.figures import Panel, as_svg
 from laminet.report.methods import Description
 from laminet.report.palette import colour
 from laminet.report.tables import Table, clipped
+from laminet.results.fit import FitRecord
 
 if TYPE_CHECKING:
     from jinja2 import Template
-
-    from laminet.results.base import Fit
 
 _TEMPLATES = Path(__file__).with_name("templates")
 _MOST_LINES, _LONGEST_LINE = 300, 1_000
 
 
 def report(
-    fit: "Fit",
+    fit: FitRecord,
+    findings: list[str],
     panels: Iterable[Panel],
     tables: list[Table],
     methods: Description,
@@ -35,7 +35,7 @@ def report(
     """One page that loads nothing. `files` describes the files beside it."""
     script = (_TEMPLATES / "report.js").read_text(encoding="utf-8")
     return _template("report.html").render(
-        **_findings(fit),
+        **_findings(fit, findings),
         figures=as_svg(panels),
         tables=tables,
         methods=methods,
@@ -47,14 +47,14 @@ def report(
     )
 
 
-def notebook(fit: "Fit", tables: list[Table]) -> str:
+def notebook(fit: FitRecord, findings: list[str], tables: list[Table]) -> str:
     """A fragment with no script, and no style that reaches outside it."""
-    return _template("notebook.html").render(**_findings(fit), tables=tables)
+    return _template("notebook.html").render(**_findings(fit, findings), tables=tables)
 
 
-def _findings(fit: "Fit") -> dict[str, Any]:
+def _findings(fit: FitRecord, findings: list[str]) -> dict[str, Any]:
     """Indented lines become a list under the line before them."""
-    title, *lines = _bounded(fit.findings())
+    title, *lines = _bounded(findings)
     runs = groupby(lines, key=lambda line: line.startswith(" "))
     blocks = [(is_list, [line.strip() for line in run]) for is_list, run in runs]
     return {"title": title, "blocks": blocks, "notes": _bounded(list(fit.notes))}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from laminet.report.palette import colour
 from laminet.report.text import in_words, printable
+from laminet.results.fit import FitRecord
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 2_500, 40, 25_000
 _LONGEST_TEXT, _MOST_CHARACTERS = 200, 400_000
@@ -26,6 +27,32 @@ class Table(NamedTuple):
     columns: list[Column]
     rows: list[tuple[str, ...]]
     cut: str
+
+
+def attributed_tables(fit: FitRecord, tables: dict[str, pd.DataFrame]) -> dict[str, pd.DataFrame]:
+    return {stem: with_attributes(table, fit) for stem, table in tables.items()}
+
+
+def with_attributes(table: pd.DataFrame, fit: FitRecord) -> pd.DataFrame:
+    """A table by node or by layer, with the attributes of each after its own columns."""
+    layers = fit.layer_attributes
+    attributes = {"node": fit.node_attributes, "layer": layers, "source": layers}.get(
+        table.index.name
+    )
+    if attributes is None or attributes.empty:
+        return table
+    if not table.index.isin(attributes.index).all():
+        attributes = attributes.convert_dtypes()  # so that gaps leave whole numbers whole
+    taken = {str(name) for name in (table.index.name, *table.columns)}
+    names = [f"{name} (attribute)" if str(name) in taken else name for name in attributes.columns]
+    rows = attributes.reindex(table.index).set_axis(pd.Index(names, tupleize_cols=False), axis=1)
+    return pd.concat([table, rows], axis=1).rename_axis(columns=table.columns.name)
+
+
+def all_shown(
+    tables: dict[str, pd.DataFrame], active: np.ndarray, most: int = MOST_ROWS
+) -> list[Table]:
+    return [shown(stem, table, active, most) for stem, table in tables.items()]
 
 
 def shown(stem: str, table: pd.DataFrame, active: np.ndarray, most: int = MOST_ROWS) -> Table:

@@ -1,1 +1,1 @@
-"""The frozen records that fits return."""
+"""Plain frozen records of what was found. They compute nothing and show nothing."""

@@ -1,40 +1,24 @@
 """Groups of layers, with the communities of each group."""
 
-from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from laminet.errors import LaminetError, check_count
-from laminet.estimators.clustering.assignment import Assigner
-from laminet.estimators.clustering.mixed import mixed_memberships
-from laminet.linalg.threads import serial_blas
-from laminet.network.multiplex import Multiplex
-from laminet.network.names import find, plural
-from laminet.results.base import Fit
-from laminet.results.cluster_findings import findings
-from laminet.results.differences import Differences, differences
-from laminet.results.placement import assigned
-from laminet.results.views.clusters import ClusteringViews
+from laminet.errors import check_count
+from laminet.network.names import plural
+from laminet.results.fit import FitRecord
+
+# A layer's status in `placements`.
+ASSIGNED, UNCERTAIN, OUTLYING, EMPTY = "assigned", "uncertain", "fits no group", "empty"
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
-class LayerClustering(ClusteringViews, Fit):
-    """Each layer's group, and a column of `communities` for each group.
-
-    Labels are nullable integers, numbered by first appearance. `placements` has each layer's
-    group, confidence, status and runner-up, and `scores` its held-out log-likelihood gain in each
-    group. `community_confidence` and `degrees` are nodes by groups. `densities[g]` has every
-    layer's block means under the communities of group g, and `positions[g]` its nodes in the
-    subspace that its layers share. `affinity` is layers by layers.
-    `agreement` has the adjusted Rand index with the groups found on resampled layers, and with
-    one community fewer or more.
-    """
-
+class ClusteringRecord(FitRecord):
     groups: pd.Series
+    subgroups: pd.Series = None
     communities: pd.DataFrame
+    present: pd.DataFrame | None = None
     placements: pd.DataFrame
     scores: pd.DataFrame
     community_confidence: pd.DataFrame
@@ -43,8 +27,11 @@ class LayerClustering(ClusteringViews, Fit):
     positions: tuple[np.ndarray, ...]
     affinity: pd.DataFrame
     agreement: dict[str, float]
-    assigner: Assigner
     weighting: str
+
+    def __post_init__(self) -> None:
+        if self.subgroups is None:
+            object.__setattr__(self, "subgroups", self.groups.rename("subgroup"))
 
     @property
     def n_groups(self) -> int:
@@ -61,76 +48,10 @@ class LayerClustering(ClusteringViews, Fit):
         """The probability of each layer's group."""
         return self.placements["confidence"]
 
-    @cached_property
-    def block_matrices(self) -> dict[Hashable, pd.DataFrame]:
-        """For each layer with a group, its mean weight between that group's communities."""
-        return {
-            name: pd.DataFrame(self.densities[group][position])
-            for position, (name, group) in enumerate(self.groups.items())
-            if group is not pd.NA
-        }
-
     def layers_in(self, group: int) -> pd.Index:
         """The names of a group's layers."""
         return self.groups.index[self.groups.eq(self._checked(group)).fillna(False)]
 
-    def peers(self, layer: Hashable) -> list[Hashable]:
-        """The other layers of this layer's group, to hand to `laminet.transfer` as its sources."""
-        position = find(self.groups.index, layer, "layer")
-        if (group := self.groups.iloc[position]) is pd.NA:
-            status = self.placements["status"].iloc[position]
-            raise LaminetError(f"Layer {layer!r} has no group ({status}), so it has no peers.")
-        return [
-            name for name in self.layers_in(group).tolist() if name != self.groups.index[position]
-        ]
-
-    @serial_blas()
-    def memberships(self, group: int) -> pd.DataFrame:
-        """Mixed memberships in a group's communities, pooled over its layers. Rows sum to 1."""
-        labels = self.communities[self._checked(group)].to_numpy(np.intp, na_value=-1)
-        degrees, seed = self.degrees[group].to_numpy(), self.settings["seed"]
-        shares = mixed_memberships(self.positions[group], labels, degrees, seed)
-        return pd.DataFrame(shares, self.communities.index).rename_axis(columns="community")
-
-    @serial_blas()
-    def differences(self, first: int, second: int) -> Differences:
-        """The nodes and blocks that set two groups apart."""
-        if self._checked(first) == self._checked(second):
-            raise LaminetError(f"Both groups are {first}; give two different groups to compare.")
-        return differences(self, first, second)
-
-    @serial_blas()
-    def assign(self, net: Multiplex, *, absent: str = "isolated") -> pd.DataFrame:
-        """`placements` for the layers of another network, without fitting again.
-
-        Nodes are matched by name, and those that the fit does not know are left out. One that `net`
-        lacks is isolated there, or unobserved with `absent="unobserved"`.
-        """
-        if not isinstance(net, Multiplex):
-            raise LaminetError(f"The new layers are a {type(net).__name__}, not a Multiplex.")
-        return assigned(self.assigner, self.communities.index, net.weigh_by(self.weighting), absent)
-
-    def tables(self) -> dict[str, pd.DataFrame]:
-        return {
-            "groups": self.placements,
-            "communities": self.communities,
-            "community_confidence": self.community_confidence,
-            "blocks": self._block_table(),
-        }
-
-    def findings(self) -> list[str]:
-        return findings(self)
-
     def _checked(self, group: int) -> int:
         why = f"the fit has {plural(self.n_groups, 'group')}, numbered from 0"
         return check_count(group, "The group", 0, self.n_groups - 1, why)
-
-    def _block_table(self) -> pd.DataFrame:
-        """Each layer's block matrix as rows, one for each pair of communities."""
-        cells = [
-            (name, group, row, column, self.densities[group][position, row, column])
-            for position, (name, group) in enumerate(self.groups.items())
-            if group is not pd.NA
-            for row, column in zip(*np.triu_indices(self.densities[group].shape[1]), strict=True)
-        ]
-        return pd.DataFrame(cells, columns=["layer", "group", "row", "column", "density"])

@@ -1,85 +1,22 @@
-"""Two fits side by side: which communities are the same, and which nodes moved."""
+"""Two fits side by side, and two groups of layers side by side."""
 
 from dataclasses import dataclass
 
-import numpy as np
 import pandas as pd
-
-from laminet.core.match import match_communities, similarities
-from laminet.errors import LaminetError
-from laminet.network.names import plural, positions_of
-from laminet.results.wording import shortened
-
-_MOST_MOVES, _LEAST_MOVE = 10, 0.01
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Comparison:
-    """From one fit to a later one, over the nodes that both place.
-
-    Communities carry the first fit's numbers, and one that has no match there gets a new number.
-    `matches` has a row for each community of the later fit: its `own` number in that fit, and its
-    cosine `similarity` to its match. `moves` has each node's largest membership `before` and
-    `after`, and the share of its membership that `moved`, largest first. `flows` counts the nodes
-    that went from each community (rows) to each (columns).
-    """
-
+class ComparisonRecord:
     matches: pd.DataFrame
     moves: pd.DataFrame
     flows: pd.DataFrame
 
-    def __repr__(self) -> str:
-        n_changed = int((self.moves["before"] != self.moves["after"]).sum())
-        lines = [f"{n_changed:,} of {plural(len(self.moves), 'node')} changed community."]
-        for label, own, similarity in self.matches.itertuples():
-            match = "is new" if np.isnan(similarity) else f"has similarity {similarity:.2f}"
-            lines.append(f"  Community {label} (numbered {own} in the later fit) {match}")
-        gone = self.flows.index.difference(self.matches.index)
-        lines += [f"  Community {label} has no match in the later fit" for label in gone]
-        moves = self.moves[self.moves["moved"] >= _LEAST_MOVE].head(_MOST_MOVES)
-        lines.append("Moved most:" if len(moves) else f"No node moved by {_LEAST_MOVE:.0%}.")
-        for node, before, after, moved in moves.itertuples():
-            path = f"still mostly in {before}" if before == after else f"from {before} to {after}"
-            lines.append(f"  {shortened(node)}: {moved:.0%} of its membership, {path}")
-        return "\n".join(lines)
 
-
-def compare(before: pd.DataFrame, after: pd.DataFrame) -> Comparison:
-    """Compare two tables of memberships. Nodes are paired by name."""
-    before, after = _on_common_nodes(before, after)
-    matches = _matches(before, after)
-    after = after[matches["own"]].set_axis(matches.index, axis=1)
-    moved = after.sub(before, fill_value=0).abs().sum(axis=1) / 2
-    moves = pd.DataFrame(
-        {"before": before.idxmax(axis=1), "after": after.idxmax(axis=1), "moved": moved}
-    )
-    flows = pd.crosstab(moves["before"], moves["after"])
-    flows = flows.reindex(
-        before.columns.rename("before"), columns=after.columns.rename("after"), fill_value=0
-    )
-    return Comparison(matches, moves.sort_values("moved", ascending=False, kind="stable"), flows)
-
-
-def _on_common_nodes(
-    before: pd.DataFrame, after: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    before, after = before.dropna(), after.dropna()
-    rows = positions_of(after.index, before.index)
-    if not (rows >= 0).any():
-        raise LaminetError("The two fits place no node in common, so they cannot be compared.")
-    before = before[rows >= 0]
-    return before, after.iloc[rows[rows >= 0]].set_axis(before.index)
-
-
-def _matches(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
-    first, second = before.to_numpy(), after.to_numpy()
-    matched, own = match_communities(first, second)
-    new = np.setdiff1d(np.arange(second.shape[1]), own)
-    labels = np.append(before.columns[matched], before.columns.max() + 1 + np.arange(len(new)))
-    columns = {
-        "own": after.columns[np.append(own, new)],
-        "similarity": np.append(
-            similarities(first, second)[matched, own], np.full(len(new), np.nan)
-        ),
-    }
-    return pd.DataFrame(columns, pd.Index(labels, name="community"))
+@dataclass(frozen=True, eq=False, repr=False)
+class DifferencesRecord:
+    first: int
+    second: int
+    agreement: float
+    nodes: pd.DataFrame
+    flows: pd.DataFrame
+    blocks: pd.DataFrame

@@ -1,35 +1,12 @@
 """Whether the sources helped, by the squared error on pairs that neither fit nor weights saw."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from laminet.estimators.transfer.pairs import N_FOLDS, Sample
+from laminet.results.verdict import Verdict
 
 _Z = 1.96
 _NO_ERROR = 1e-12
-
-
-@dataclass(frozen=True)
-class Verdict:
-    """Mean squared errors on held-out pairs, and the standard error of their difference.
-
-    `interval` is a 95% interval for the share of the error that the sources removed.
-    """
-
-    error_alone: float
-    error_with_sources: float
-    standard_error: float
-    interval: tuple[float, float]
-    n_pairs: int
-
-    @property
-    def gain(self) -> float:
-        return self.error_alone - self.error_with_sources
-
-    @property
-    def helped(self) -> bool:
-        return self.interval[0] > 0
 
 
 def judge(sample: Sample, alone: np.ndarray, with_sources: np.ndarray) -> Verdict:

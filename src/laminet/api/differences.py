@@ -1,7 +1,6 @@
 """The nodes and blocks that set two groups of layers apart."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -9,17 +8,13 @@ import pandas as pd
 from laminet.core.match import match_communities
 from laminet.linalg.arithmetic import one_hot
 from laminet.metrics import adjusted_rand
-from laminet.network.names import plural
-from laminet.results.wording import some_names
-
-if TYPE_CHECKING:
-    from laminet.results.clusters import LayerClustering
-
-_BLOCKS_SHOWN = 3
+from laminet.report.findings.differences import difference_lines
+from laminet.results.clusters import ClusteringRecord
+from laminet.results.comparison import DifferencesRecord
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Differences:
+class Differences(DifferencesRecord):
     """Two groups side by side. `agreement` is the adjusted Rand index of their communities.
 
     `nodes` has each node's community in the `first` and the `second`, whether it `moved` once
@@ -30,39 +25,11 @@ class Differences:
     `t` over layers. The largest differences come first.
     """
 
-    first: int
-    second: int
-    agreement: float
-    nodes: pd.DataFrame
-    flows: pd.DataFrame
-    blocks: pd.DataFrame
-
     def __repr__(self) -> str:
-        moved = self.nodes.index[self.nodes["moved"].fillna(False)]
-        n_both = int(self.nodes["moved"].count())
-        both = " placed in both" * (n_both < len(self.nodes))
-        lines = [
-            f"Groups {self.first} and {self.second}: {len(moved):,} of "
-            f"{plural(n_both, 'node')}{both} change community "
-            f"(adjusted Rand index {self.agreement:.2f})"
-        ]
-        if len(moved):
-            lines.append(f"  Moved furthest: {some_names(moved)}")
-        for block in self.blocks.head(_BLOCKS_SHOWN).itertuples():
-            inside = block.row == block.column
-            where = (
-                f"Within community {block.row}"
-                if inside
-                else f"Between communities {block.row} and {block.column}"
-            )
-            lines.append(
-                f"  {where} of group {block.communities_of}: density {block.first:.3g} in group "
-                f"{self.first}, and {block.second:.3g} in group {self.second}"
-            )
-        return "\n".join(lines)
+        return "\n".join(difference_lines(self))
 
 
-def differences(fit: "LayerClustering", first: int, second: int) -> Differences:
+def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
     labels = fit.communities[[first, second]].set_axis(["first", "second"], axis=1)
     both = labels.dropna()
     a, b = both.to_numpy(np.intp).T
@@ -89,7 +56,7 @@ def differences(fit: "LayerClustering", first: int, second: int) -> Differences:
     )
 
 
-def _blocks(fit: "LayerClustering", group: int, first: int, second: int) -> pd.DataFrame:
+def _blocks(fit: ClusteringRecord, group: int, first: int, second: int) -> pd.DataFrame:
     rows, columns = np.triu_indices(fit.densities[group].shape[1])
     by_layer = pd.DataFrame(fit.densities[group][:, rows, columns], fit.groups.index)
     one, other = (by_layer.loc[fit.layers_in(each)] for each in (first, second))

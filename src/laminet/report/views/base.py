@@ -11,25 +11,42 @@ import pandas as pd
 from laminet.errors import LaminetError, check_choice
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import find
+from laminet.report import page
 from laminet.report.edges import Edges
 from laminet.report.figures import Panel
 from laminet.report.methods import Description
+from laminet.report.tables import all_shown, attributed_tables
 from laminet.report.text import in_words
+from laminet.report.wording import note_lines
+from laminet.results.fit import FitRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
 
-class Views(ABC):
+_NOTEBOOK_ROWS = 20
+
+
+class Views(FitRecord, ABC):
     """Every `plot_` method draws on `ax`, or on new axes if there are none, and returns them.
 
     `names` is an attribute to write in place of the names of nodes, or of layers.
     """
 
-    settings: dict[str, Any]
-    evidence: dict[str, pd.DataFrame]
-    node_attributes: pd.DataFrame
-    layer_attributes: pd.DataFrame
+    @abstractmethod
+    def findings(self) -> list[str]:
+        """What was found, in plain words. The first line is a title."""
+
+    @abstractmethod
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """The tables that people open, by the stem of their file's name."""
+
+    def __repr__(self) -> str:
+        return "\n".join([*self.findings(), *note_lines(self.notes)])
+
+    def _repr_html_(self) -> str:
+        tables = all_shown(attributed_tables(self, self.tables()), self._activity(), _NOTEBOOK_ROWS)
+        return page.notebook(self, self.findings(), tables)
 
     def plot_evidence(self, name: str | None = None, *, ax: "Axes | None" = None) -> "Axes":
         """How one size was chosen. `name` is a key of `evidence`: by default, the first."""

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from laminet.core.presence import SURE
 from laminet.errors import LaminetError, check_choice
 from laminet.estimators.clustering.assignment import Assigner
 from laminet.estimators.clustering.contrast import contrasts
@@ -11,9 +12,7 @@ from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed, positions_of
 from laminet.network.prepared import prepare
 from laminet.network.unobserved import ABSENT, hiding, renumbered
-
-ASSIGNED, UNCERTAIN, OUTLYING, EMPTY = "assigned", "uncertain", "fits no group", "empty"
-SURE = 0.9
+from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN
 
 
 def placements(

@@ -1,16 +1,13 @@
 """A layer clustering in plain words."""
 
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
+from laminet.core.presence import SURE
 from laminet.network.names import listed, plural, positions_of
-from laminet.results.placement import ASSIGNED, EMPTY, OUTLYING, SURE, UNCERTAIN
-from laminet.results.wording import shortened, some_names
-
-if TYPE_CHECKING:
-    from laminet.results.clusters import LayerClustering
+from laminet.report.findings.communities import community_lines
+from laminet.report.wording import shortened, some_names
+from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN, ClusteringRecord
 
 # An adjusted Rand index from which two groupings count as the same, and as related.
 _SAME, _RELATED = 0.8, 0.5
@@ -23,7 +20,7 @@ _HEADINGS = {
 _FEWEST_TO_SPLIT, _MOST_RUNS, _MOST_VALUES = 4, 3, 8
 
 
-def findings(fit: "LayerClustering") -> list[str]:
+def findings(fit: ClusteringRecord) -> list[str]:
     title = (
         f"{plural(len(fit.groups), 'layer')} on {plural(len(fit.communities), 'node')} "
         f"in {plural(fit.n_groups, 'group')} (method {fit.settings['method']})"
@@ -33,6 +30,7 @@ def findings(fit: "LayerClustering") -> list[str]:
     groups = [line for group in range(fit.n_groups) for line in _group_lines(fit, group)]
     return [
         title,
+        *_presence_lines(fit),
         *_size_lines(fit),
         *_stability_lines(fit),
         *groups,
@@ -73,7 +71,7 @@ def _layer_lines(placements: pd.DataFrame) -> list[str]:
     ]
 
 
-def _size_lines(fit: "LayerClustering") -> list[str]:
+def _size_lines(fit: ClusteringRecord) -> list[str]:
     n_filled, lines = len(fit.scores.dropna()), []
     if "n_groups" in fit.evidence:
         lines.append(_group_verdict(fit.evidence["n_groups"], fit.n_groups, n_filled))
@@ -103,7 +101,7 @@ def _group_verdict(evidence: pd.DataFrame, n_groups: int, n_layers: int) -> str:
     return f"{chose}, by how well they predict held-out layers."
 
 
-def _stability_lines(fit: "LayerClustering") -> list[str]:
+def _stability_lines(fit: ClusteringRecord) -> list[str]:
     if "resampling" not in fit.agreement:
         return []
     value = fit.agreement["resampling"]
@@ -122,16 +120,18 @@ def _stability_lines(fit: "LayerClustering") -> list[str]:
     return lines
 
 
-def _group_lines(fit: "LayerClustering", group: int) -> list[str]:
+def _group_lines(fit: ClusteringRecord, group: int) -> list[str]:
     """The busiest nodes come first."""
     layers = fit.layers_in(group)
     lines = [f"Group {group} ({plural(len(layers), 'layer')}): {_layer_names(fit, group)}"]
     lines += _attribute_lines(fit.layer_attributes, layers)
-    labels, confidence = fit.communities[group], fit.community_confidence[group]
-    weights = fit.degrees[group] * confidence
-    for label, members in weights.groupby(labels):
-        names = some_names(_descending(members))
-        lines.append(f"  Community {label} ({plural(len(members), 'node')}): {names}")
+    lines += _subgroup_lines(fit.subgroups.loc[layers])
+    is_present = _present_in(fit, layers)
+    labels = fit.communities[group][is_present]
+    confidence = fit.community_confidence[group][is_present]
+    weights = fit.degrees[group][is_present] * confidence
+    order = np.argsort(-weights.to_numpy(), kind="stable")
+    lines += community_lines(labels.iloc[order], fit.n_communities[group])
     if fit.n_communities[group] == 1 and "n_communities" in fit.evidence:
         lines.append("  No division into communities stands out from the noise.")
     if fit.n_communities[group] > 1 and confidence.max() <= 1 / fit.n_communities[group] + 1e-6:
@@ -142,10 +142,40 @@ def _group_lines(fit: "LayerClustering", group: int) -> list[str]:
         lines.append(
             f"  Not placed, for want of links to the others here: {plural(n_unplaced, 'node')}."
         )
+    if n_absent := int(np.sum(~is_present)):
+        lines.append(f"  Not present in any of these layers: {plural(n_absent, 'node')}.")
     return lines
 
 
-def _layer_names(fit: "LayerClustering", group: int) -> str:
+def _present_in(fit: ClusteringRecord, layers: pd.Index) -> np.ndarray:
+    if fit.present is None:
+        return np.ones(len(fit.communities), bool)
+    return fit.present.to_numpy()[:, fit.groups.index.get_indexer(layers)].any(axis=1)
+
+
+def _subgroup_lines(subgroups: pd.Series) -> list[str]:
+    members = list(subgroups.groupby(subgroups).groups.items())
+    if len(members) < 2:
+        return []
+    lines = [
+        f"  Subgroup {label} ({plural(len(names), 'layer')}): {some_names(names)}"
+        for label, names in members[:_MOST_VALUES]
+    ]
+    more = len(members) - len(lines)
+    return [*lines, f"  And {plural(more, 'more subgroup')}."] if more else lines
+
+
+def _presence_lines(fit: ClusteringRecord) -> list[str]:
+    if fit.present is None:
+        return []
+    counts = fit.present.sum()[fit.placements["status"] != EMPTY]
+    if counts.min() == counts.max() == fit.present.any(axis=1).sum():
+        return []
+    span = f"{counts.min():,} to " * int(counts.min() < counts.max()) + f"{counts.max():,}"
+    return [f"Nodes come and go: {span} of {len(fit.present):,} are present in each layer."]
+
+
+def _layer_names(fit: ClusteringRecord, group: int) -> str:
     """Ranges, where the group is a few runs of numbered layers. Otherwise its most typical ones."""
     scores = fit.scores.loc[fit.layers_in(group)]
     positions = fit.groups.index.get_indexer(scores.index)

@@ -4,11 +4,11 @@ import os
 from pathlib import Path
 from typing import Any
 
+from laminet.api.fits import clusters, transfer  # noqa: F401  (they define every kind of Fit)
+from laminet.api.fits.base import Fit
 from laminet.errors import LaminetError
 from laminet.io.saving.archive import read_record
-from laminet.results import clusters, transfer  # noqa: F401  (they define every kind of Fit)
-from laminet.results.base import Fit
-from laminet.results.output import ARCHIVE
+from laminet.report.files import ARCHIVE
 
 
 def load(folder: str | os.PathLike[str]) -> Any:

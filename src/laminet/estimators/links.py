@@ -13,12 +13,10 @@ from laminet.errors import check_count
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
-from laminet.results.wording import shortened
 
 MAX_LINKS = 1_000_000
 _SMALLEST_CELL, _MOST_CELLS = 256, 2_048
 _CHUNK = 1_000_000
-_MOST_SHOWN = 50
 
 
 def missing_links(fit: Expectation, layer: Layer, nodes: pd.Index, count: int) -> pd.DataFrame:
@@ -44,19 +42,6 @@ def missing_links(fit: Expectation, layer: Layer, nodes: pd.Index, count: int) -
         },
         pd.RangeIndex(1, len(first) + 1, name="rank"),
     )
-
-
-def link_lines(links: pd.DataFrame | None) -> list[str]:
-    """The first few missing links, for a summary."""
-    if links is None:
-        return []
-    lines = [
-        f"  {shortened(first)} - {shortened(second)}: {prediction:.3g}"
-        + ("" if observed else " (unobserved)")
-        for first, second, prediction, observed in links.head(_MOST_SHOWN).to_numpy(object)
-    ]
-    more = [f"  and {len(links) - _MOST_SHOWN:,} more"] if len(links) > _MOST_SHOWN else []
-    return [f"Most probable missing links:{'' if lines else ' none.'}", *lines, *more]
 
 
 class _Best:

@@ -1,7 +1,4 @@
-"""The plots of a layer clustering."""
-
-# `self` is the record that these methods are mixed into, which mypy reports as "misc".
-# mypy: disable-error-code="misc"
+"""The tables and plots of a layer clustering."""
 
 from collections.abc import Hashable, Iterable, Iterator
 from functools import partial
@@ -14,28 +11,42 @@ from laminet.errors import LaminetError
 from laminet.network.multiplex import Multiplex
 from laminet.report.edges import MOST_ENTRIES, Edges, pooled_edges
 from laminet.report.figures import Panel
+from laminet.report.findings.clusters import findings
 from laminet.report.methods import Description, describe
-from laminet.results.views.base import Views
+from laminet.report.views.base import Views
+from laminet.results.clusters import ClusteringRecord
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from laminet.results.clusters import LayerClustering
-
 _MOST_GROUPS_DRAWN = 6  # in the report
 
 
-class ClusteringViews(Views):
-    def plot_affinity(
-        self: "LayerClustering", *, names: Hashable = None, ax: "Axes | None" = None
-    ) -> "Axes":
+class ClusteringViews(ClusteringRecord, Views):
+    def findings(self) -> list[str]:
+        return findings(self)
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        tables = {
+            "groups": self.placements.assign(subgroup=self.subgroups),
+            "communities": self.communities,
+            "community_confidence": self.community_confidence,
+            "blocks": self._block_table(),
+        }
+        if self.present is not None:
+            tables["groups"]["n_present"] = self.present.sum()
+            if not self.present.all(axis=None):
+                tables["present"] = self.present
+        return tables
+
+    def plot_affinity(self, *, names: Hashable = None, ax: "Axes | None" = None) -> "Axes":
         """How alike each two layers are, with the layers in the order of their groups."""
         from laminet.report.plots.matrices import plot_affinity
 
         return plot_affinity(self.affinity, self._named_layers(self.groups, names), ax)
 
     def plot_flows(
-        self: "LayerClustering", groups: Iterable[int] | None = None, *, ax: "Axes | None" = None
+        self, groups: Iterable[int] | None = None, *, ax: "Axes | None" = None
     ) -> "Axes":
         """How nodes move between the communities of these groups: by default, all."""
         from laminet.report.plots.flows import plot_flows
@@ -48,7 +59,7 @@ class ClusteringViews(Views):
         return plot_flows(self.communities[chosen], titles, ax, matched=False)
 
     def plot_adjacency(
-        self: "LayerClustering",
+        self,
         net: Multiplex,
         group: int,
         *,
@@ -59,7 +70,7 @@ class ClusteringViews(Views):
         return self._adjacency(self._group_edges(net, group), group, names, ax=ax)
 
     def plot_network(
-        self: "LayerClustering",
+        self,
         net: Multiplex,
         group: int,
         *,
@@ -73,37 +84,43 @@ class ClusteringViews(Views):
         shares = self._named_nodes(pd.get_dummies(labels, dtype=float).mask(labels.isna()), names)
         return plot_network(shares, self.degrees[group].to_numpy(), edges, ax)
 
-    def _adjacency(
-        self: "LayerClustering", edges: Edges, group: int, names: Hashable, ax: Any
-    ) -> "Axes":
+    def _block_table(self) -> pd.DataFrame:
+        """Each layer's block matrix as rows, one for each pair of communities."""
+        cells = [
+            (name, group, row, column, self.densities[group][position, row, column])
+            for position, (name, group) in enumerate(self.groups.items())
+            if group is not pd.NA
+            for row, column in zip(*np.triu_indices(self.densities[group].shape[1]), strict=True)
+        ]
+        return pd.DataFrame(cells, columns=["layer", "group", "row", "column", "density"])
+
+    def _adjacency(self, edges: Edges, group: int, names: Hashable, ax: Any) -> "Axes":
         from laminet.report.plots.matrices import plot_adjacency
 
         labels = self._named_nodes(self.communities[group], names)
         return plot_adjacency(edges, labels, self.degrees[group], ax)
 
-    def _group_edges(
-        self: "LayerClustering", net: Multiplex, group: int, most: int = MOST_ENTRIES
-    ) -> Edges:
+    def _group_edges(self, net: Multiplex, group: int, most: int = MOST_ENTRIES) -> Edges:
         return pooled_edges(net, self.layers_in(group).tolist(), self.communities.index, most)
 
-    def _edge_sets(self: "LayerClustering", net: Multiplex | None) -> dict[str, Edges]:
+    def _edge_sets(self, net: Multiplex | None) -> dict[str, Edges]:
         if net is None:
             return {}
         most = MOST_ENTRIES // self.n_groups
         return {f"weight in group {g}": self._group_edges(net, g, most) for g in self.communities}
 
-    def _choice(self: "LayerClustering", name: str) -> tuple[Any, str]:
+    def _choice(self, name: str) -> tuple[Any, str]:
         chosen = self.n_groups if name == "n_groups" else self.n_communities.tolist()
         return chosen, "Penalised log-likelihood"
 
-    def _node_table(self: "LayerClustering") -> pd.DataFrame:
+    def _node_table(self) -> pd.DataFrame:
         parts = {"community": self.communities, "confidence": self.community_confidence}
         return pd.concat([t.add_prefix(f"{what} in group ") for what, t in parts.items()], axis=1)
 
-    def _activity(self: "LayerClustering") -> np.ndarray:
+    def _activity(self) -> np.ndarray:
         return self.degrees.sum(axis=1).to_numpy()
 
-    def _panels(self: "LayerClustering", edge_sets: dict[str, Edges]) -> Iterator[Panel]:
+    def _panels(self, edge_sets: dict[str, Edges]) -> Iterator[Panel]:
         drawn = range(min(self.n_groups, _MOST_GROUPS_DRAWN))
         if len(self.groups) > 1:
             caption = "Darker pairs of layers are more alike. Clear groups show as dark squares."
@@ -121,7 +138,7 @@ class ClusteringViews(Views):
             yield Panel(f"Edges of group {group}", caption, draw)
         yield from self._evidence_panels()
 
-    def _description(self: "LayerClustering") -> Description:
+    def _description(self) -> Description:
         counts = self.n_communities.astype(str)
         each = counts.iloc[0] if counts.nunique() == 1 else f"{', '.join(counts)} by group"
         return describe("clustering", self, {"n_groups": self.n_groups, "n_communities": each})

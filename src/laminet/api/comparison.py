@@ -1,0 +1,68 @@
+"""Two fits side by side: which communities are the same, and which nodes moved."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from laminet.core.match import match_communities, similarities
+from laminet.errors import LaminetError
+from laminet.network.names import positions_of
+from laminet.report.findings.comparison import comparison_lines
+from laminet.results.comparison import ComparisonRecord
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Comparison(ComparisonRecord):
+    """From one fit to a later one, over the nodes that both place.
+
+    Communities carry the first fit's numbers, and one that has no match there gets a new number.
+    `matches` has a row for each community of the later fit: its `own` number in that fit, and its
+    cosine `similarity` to its match. `moves` has each node's largest membership `before` and
+    `after`, and the share of its membership that `moved`, largest first. `flows` counts the nodes
+    that went from each community (rows) to each (columns).
+    """
+
+    def __repr__(self) -> str:
+        return "\n".join(comparison_lines(self))
+
+
+def compare(before: pd.DataFrame, after: pd.DataFrame) -> Comparison:
+    """Compare two tables of memberships. Nodes are paired by name."""
+    before, after = _on_common_nodes(before, after)
+    matches = _matches(before, after)
+    after = after[matches["own"]].set_axis(matches.index, axis=1)
+    moved = after.sub(before, fill_value=0).abs().sum(axis=1) / 2
+    moves = pd.DataFrame(
+        {"before": before.idxmax(axis=1), "after": after.idxmax(axis=1), "moved": moved}
+    )
+    flows = pd.crosstab(moves["before"], moves["after"])
+    flows = flows.reindex(
+        before.columns.rename("before"), columns=after.columns.rename("after"), fill_value=0
+    )
+    return Comparison(matches, moves.sort_values("moved", ascending=False, kind="stable"), flows)
+
+
+def _on_common_nodes(
+    before: pd.DataFrame, after: pd.DataFrame
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    before, after = before.dropna(), after.dropna()
+    rows = positions_of(after.index, before.index)
+    if not (rows >= 0).any():
+        raise LaminetError("The two fits place no node in common, so they cannot be compared.")
+    before = before[rows >= 0]
+    return before, after.iloc[rows[rows >= 0]].set_axis(before.index)
+
+
+def _matches(before: pd.DataFrame, after: pd.DataFrame) -> pd.DataFrame:
+    first, second = before.to_numpy(), after.to_numpy()
+    matched, own = match_communities(first, second)
+    new = np.setdiff1d(np.arange(second.shape[1]), own)
+    labels = np.append(before.columns[matched], before.columns.max() + 1 + np.arange(len(new)))
+    columns = {
+        "own": after.columns[np.append(own, new)],
+        "similarity": np.append(
+            similarities(first, second)[matched, own], np.full(len(new), np.nan)
+        ),
+    }
+    return pd.DataFrame(columns, pd.Index(labels, name="community"))

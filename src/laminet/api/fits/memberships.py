@@ -1,0 +1,123 @@
+"""The mixed memberships of one network."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+import pandas as pd
+
+from laminet.api.comparison import Comparison, compare
+from laminet.api.fits.base import Fit
+from laminet.core.dcmm import Dcmm
+from laminet.errors import LaminetError
+from laminet.estimators.links import missing_links
+from laminet.estimators.transfer.expectation import Expectation
+from laminet.linalg.threads import serial_blas
+from laminet.network.limits import check_dense
+from laminet.network.multiplex import Multiplex
+from laminet.network.names import find_pairs
+from laminet.report.views.memberships import MembershipViews
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MembershipFit(MembershipViews, Fit):
+    """A fitted DCMM: `memberships` is Π, `degrees` is θ and `connectivity` is P.
+
+    A node with no evidence has missing memberships, degree 0 and probabilities 0. If the layer was
+    `weighted`, predictions are expected prepared weights and not probabilities. A fit with
+    resamples has the `lower` and `upper` ends of a 90% interval for each membership, and each
+    node's `stability`: the share of resamples that kept its largest membership. `edges` is the
+    prepared layer, in the order of the nodes.
+
+    `present` says whether each node is part of the layer, and `confidence`, where the method gives
+    one, is the probability of each node's label in `communities`.
+    """
+
+    @serial_blas()
+    def probabilities(self) -> np.ndarray:
+        """The n-by-n matrix H, in [0, 1]."""
+        check_dense(len(self.degrees), "predict(pairs)")
+        return self._model().dense()
+
+    @serial_blas()
+    def predict(self, pairs: Any) -> np.ndarray:
+        """H for pairs of names: a list of tuples, or the first two columns of a table."""
+        return self._model().entries(*find_pairs(self.memberships.index, pairs))
+
+    @serial_blas()
+    def missing_links(self, count: int = 20) -> pd.DataFrame:
+        """The most probable pairs among those that are absent or unobserved, by name."""
+        return missing_links(self._expectation(), self.edges, self.memberships.index, count)
+
+    def with_missing_links(self, count: int) -> Self:
+        """This fit with that many `links`, which its summary and its files then include."""
+        return replace(self, links=self.missing_links(count)) if count else self
+
+    @serial_blas()
+    def compare(self, later: "MembershipFit") -> Comparison:
+        """Match the communities of a later fit to these, and list the nodes that moved most."""
+        return compare(self.memberships, _checked(later).memberships)
+
+    def matched_to(self, reference: "MembershipFit") -> Self:
+        """This fit with its communities numbered as their matches in `reference` are."""
+        own = _checked(reference).compare(self).matches["own"]
+
+        def renumbered(table: Any) -> Any:
+            return None if table is None else table[own].set_axis(own.index, axis=1)
+
+        return replace(
+            self,
+            memberships=renumbered(self.memberships),
+            connectivity=renumbered(renumbered(self.connectivity).T).T,
+            lower=renumbered(self.lower),
+            upper=renumbered(self.upper),
+        )
+
+    def plot_network(
+        self,
+        net: Multiplex | None = None,
+        *,
+        fitted: bool = False,
+        names: Hashable = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """Nodes as pies of their memberships, sized by degree.
+
+        Lines are the layer's edges, or its edges in `net`, or with `fitted` the entries of H.
+        """
+        if fitted and net is not None:
+            raise LaminetError("Fitted edges do not come from a network; give net or fitted=True.")
+        return self._network(self._model().entries if fitted else self._edges(net), names, ax=ax)
+
+    def plot_flows(
+        self,
+        *later: "MembershipFit",
+        names: Hashable = None,
+        ax: "Axes | None" = None,
+    ) -> "Axes":
+        """How nodes move between the matched communities of this fit and of later ones."""
+        if not later or not all(isinstance(fit, MembershipFit) for fit in later):
+            raise LaminetError("Give one or more later fits, as in fit.plot_flows(next_year).")
+        fits = list(accumulate(later, lambda before, fit: fit.matched_to(before), initial=self))
+        return self._flows(fits, names, ax)
+
+    def _model(self) -> Dcmm:
+        parts = (self.memberships, self.degrees, self.connectivity)
+        return Dcmm(*(part.to_numpy() for part in parts))
+
+    def _expectation(self) -> Expectation:
+        return Expectation.of(self._model())
+
+
+def _checked(fit: object) -> MembershipFit:
+    if not isinstance(fit, MembershipFit):
+        raise LaminetError(
+            f"A {type(fit).__name__} has no memberships to match; "
+            "give a result of fit_memberships or transfer."
+        )
+    return fit

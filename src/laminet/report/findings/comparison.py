@@ -1,0 +1,25 @@
+"""A comparison of two fits in plain words."""
+
+import numpy as np
+
+from laminet.network.names import plural
+from laminet.report.wording import shortened
+from laminet.results.comparison import ComparisonRecord
+
+_MOST_MOVES, _LEAST_MOVE = 10, 0.01
+
+
+def comparison_lines(found: ComparisonRecord) -> list[str]:
+    n_changed = int((found.moves["before"] != found.moves["after"]).sum())
+    lines = [f"{n_changed:,} of {plural(len(found.moves), 'node')} changed community."]
+    for label, own, similarity in found.matches.itertuples():
+        match = "is new" if np.isnan(similarity) else f"has similarity {similarity:.2f}"
+        lines.append(f"  Community {label} (numbered {own} in the later fit) {match}")
+    gone = found.flows.index.difference(found.matches.index)
+    lines += [f"  Community {label} has no match in the later fit" for label in gone]
+    moves = found.moves[found.moves["moved"] >= _LEAST_MOVE].head(_MOST_MOVES)
+    lines.append("Moved most:" if len(moves) else f"No node moved by {_LEAST_MOVE:.0%}.")
+    for node, before, after, moved in moves.itertuples():
+        path = f"still mostly in {before}" if before == after else f"from {before} to {after}"
+        lines.append(f"  {shortened(node)}: {moved:.0%} of its membership, {path}")
+    return lines

@@ -1,0 +1,29 @@
+"""What every fit carries."""
+
+import platform
+from dataclasses import dataclass, field
+from functools import cache
+from importlib import metadata
+from typing import Any
+
+import pandas as pd
+
+from laminet.version import __version__
+
+_LIBRARIES = ("numpy", "scipy", "pandas", "scikit-learn", "numba")
+
+
+@cache
+def _versions() -> dict[str, str]:
+    libraries = {name: metadata.version(name) for name in _LIBRARIES}
+    return {"laminet": __version__, "python": platform.python_version(), **libraries}
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class FitRecord:
+    settings: dict[str, Any]
+    evidence: dict[str, pd.DataFrame] = field(default_factory=dict)
+    notes: tuple[str, ...]
+    node_attributes: pd.DataFrame
+    layer_attributes: pd.DataFrame
+    versions: dict[str, str] = field(default_factory=lambda: dict(_versions()))
