@@ -4,12 +4,13 @@ import references
 from scipy import sparse
 
 import laminet as ln
-from laminet.core.holdout import Fold
+from laminet.core.holdout import folds_for
 from laminet.metrics import membership_error, probability_error, subspace_distance
 from laminet.papers.mixed_score import mixed_score
 from laminet.papers.tdcmm import non_oracle
 from laminet.papers.tdcmm.oracle import oracle
 from laminet.papers.tdcmm.shared import shared_subspace
+from laminet.papers.tdcmm.validation import fold_fits
 
 
 def dense(net):
@@ -102,11 +103,18 @@ def test_non_oracle_can_use_no_source():
 
 def test_hidden_pairs_do_not_reach_the_fit_that_is_scored_on_them():
     net = ln.simulate.tdcmm(80, 3, seed=0).network
-    fold, matrix = Fold(0, 10), dense(net)[0]
-    hidden = fold.contains(*np.indices(matrix.shape).reshape(2, -1)).reshape(matrix.shape)
+    matrix = dense(net)[0]
+    hidden = folds_for(net.stack.fetch(0), 0).of(*np.indices(matrix.shape)) == 0
     flipped = ln.Multiplex.from_matrices([np.where(hidden, 1 - matrix, matrix)])
-    trained = [fold.training(each.stack.fetch(0)).matrix().toarray() for each in (net, flipped)]
-    assert np.array_equal(*trained)
+    bases = [next(fold_fits(each.stack.fetch(0), 3, 0)).basis for each in (net, flipped)]
+    assert np.array_equal(*bases)
+
+
+def test_a_fold_is_not_read_as_absent_edges():
+    cliques = np.kron(np.eye(2), np.ones((60, 60)))
+    fit = next(fold_fits(ln.Multiplex.from_matrices([cliques]).stack.fetch(0), 2, 0))
+    # Read as zeros, the fold would lower every prediction by a fifth, for an error of 0.02.
+    assert fit.error(fit.basis[:, :0]) < 0.001
 
 
 def test_a_node_with_no_edge_in_the_target_is_placed_by_the_sources():

@@ -21,7 +21,7 @@ from laminet.papers.tdcmm.method import Source
 
 
 @dataclass(frozen=True, eq=False)
-class Cast:
+class TransferLayers:
     """`items` are the layers' places in the prepared stack, with the target's first."""
 
     prepared: Prepared
@@ -29,7 +29,7 @@ class Cast:
     summaries: dict[str, Eigenpairs]
 
     @classmethod
-    def of(cls, net: Multiplex, target: Hashable, sources: Any) -> "Cast":
+    def of(cls, net: Multiplex, target: Hashable, sources: Any) -> "TransferLayers":
         position = find(net.layers, target, "layer")
         layers, summaries = _split(net, sources)
         prepared = prepare(net, None if layers is None else [*layers, position])

@@ -9,7 +9,7 @@ import numpy as np
 from laminet.api.arguments import Communities, check_network, check_seed
 from laminet.api.fits.transfer import TransferFit
 from laminet.api.naming import by_node, common_fields, model_fields, uncertainty_fields
-from laminet.api.sources import Cast
+from laminet.api.sources import TransferLayers
 from laminet.core.resample import check_resamples
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.transfer.method import default_method
@@ -50,34 +50,34 @@ def transfer(
     check_network(net)
     estimator = _estimator(method, shared_solver)
     seed, n_resamples = check_seed(seed), check_resamples(n_resamples)
-    cast = Cast.of(net, target, sources)
-    prepared, ranks = cast.prepared, cast.ranks(n_communities, net)
-    task = Task(cast.target(), cast.sources(), ranks, _shared(n_shared, ranks, net), seed)
+    layers = TransferLayers.of(net, target, sources)
+    prepared, ranks = layers.prepared, layers.ranks(n_communities, net)
+    task = Task(layers.target(), layers.sources(), ranks, _shared(n_shared, ranks, net), seed)
     is_empty = task.target.n_entries == 0
     if is_empty and (method != "auto" or n_shared is not None):
         raise LaminetError(
-            f"The target {cast.name!r} has no edges; choose another layer, or leave out the method "
-            "and the shared dimension to take its communities from the sources."
+            f"The target {layers.name!r} has no edges; choose another layer, or leave out the "
+            "method and the shared dimension to take its communities from the sources."
         )
     outcome = estimator(task)
-    notes = _set_aside(task, outcome, prepared.n_edges[cast.items[1:]], method)
+    notes = _set_aside(task, outcome, prepared.n_edges[layers.items[1:]], method)
     fields: dict[str, Any] = model_fields(outcome.model, prepared)
     if n_resamples:
         found = transfer_uncertainty(task, outcome, n_resamples)
         fields |= uncertainty_fields(found, outcome.model, prepared)
     sizes = {"n_communities": len(outcome.model.connectivity), "n_shared": n_shared}
     settings = {
-        "target": cast.name,
+        "target": layers.name,
         **sizes,
         "method": method,
         "seed": seed,
         "n_resamples": n_resamples,
     }
     return TransferFit(
-        layer=cast.name,
-        weighted=bool(prepared.weighted.any() if is_empty else prepared.weighted[cast.items[0]]),
+        layer=layers.name,
+        weighted=bool(prepared.weighted.any() if is_empty else prepared.weighted[layers.items[0]]),
         edges=renumbered(task.target, np.argsort(prepared.node_rows), len(net.nodes)),
-        sources=cast.table(outcome.sources),
+        sources=layers.table(outcome.sources),
         shared=by_node(outcome.shared, prepared),
         private=by_node(outcome.private, prepared),
         expectation=outcome.expectation and outcome.expectation.reordered(prepared.node_rows),

@@ -7,7 +7,7 @@ layer, `squares` has the sum of squares of each of its rows, and `guide` is orth
 
 import numpy as np
 
-from laminet.core.noise import noise_edge
+from laminet.core.noise import noise_edge, without_noise
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import ROUGH, eigenpairs_within, top_eigenpairs
 from laminet.linalg.operators import Eigenpairs, Operator
@@ -32,15 +32,15 @@ def row_noise(variances: np.ndarray) -> float:
 
 
 def shrunk_values(pairs: Eigenpairs, variances: np.ndarray) -> np.ndarray:
-    """±√(λ² - edge²) for a layer's own top eigenpairs: the shrinkage that is optimal for a spiked
-    matrix under squared error (Gavish and Donoho 2017). It is 0 within the noise."""
+    """A layer's own top eigenvalues under the shrinkage that is best for squared error: the signal
+    times the squared cosine of its vector (Gavish and Donoho 2017). It is 0 within the noise."""
     values, shares = pairs.values, pairs.vectors**2
     # In a very sparse layer, noise puts a vector on a few rows, and then seems to explain them.
     participation = np.sum(shares**2, axis=0)
     local = variances @ shares + values**2 * participation
     noise = np.maximum(local * (participation * len(shares) > _LOCALISED), row_noise(variances))
-    edge = noise_edge(noise / len(shares), len(shares))
-    return np.sign(values) * np.sqrt(np.maximum(values**2 - edge**2, 0))
+    signal = without_noise(values, 2 * np.sqrt(noise))
+    return np.where(values**2 > 4 * noise, signal - noise / signal, 0)
 
 
 def noise_within(pairs: Eigenpairs, variances: np.ndarray) -> np.ndarray:

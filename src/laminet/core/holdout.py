@@ -1,17 +1,21 @@
-"""Held-out pairs of nodes, at a cost in proportion to the edges.
+"""Folds of the pairs of nodes, and the held-out pairs on which fits are compared.
 
-A pair's fold is a hash of its two ends, so no list of all pairs is ever made.
+A small network gives all of its pairs. A large one gives a sample that is rich in the pairs that
+matter (edges, related layers' edges, pairs of hubs), weighted by the inverse chance of each.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from laminet.core.observed import Observed
 from laminet.network.layer import Layer, distinct_pairs, pair_keys
 
-# A fold of up to this many pairs is scored whole; of a larger one, a sample of this size.
-_MOST_PAIRS = 200_000
+N_FOLDS = 5
+# Folds are scored until they have held out this many edges in all.
+_ENOUGH_EDGES = 5_000
+# The pairs of each kind that a sample holds.
+N_DRAWS = 40_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,7 +23,7 @@ class Folds:
     """Nodes have colours, and a pair's fold is the sum of its two colours.
 
     Every node then loses the same share of its pairs to each fold, and a fold is a few blocks of
-    the matrix, so a low-rank fit can stand in for it without a list of its pairs.
+    the matrix, so a mask can hold it without a list of its pairs.
     """
 
     colours: np.ndarray
@@ -37,63 +41,78 @@ class Folds:
         colours = np.arange(self.count)
         return observed.barring(self.colours, (colours[:, None] + colours) % self.count == fold)
 
+    def n_scored(self, layer: Layer) -> int:
+        """How many folds it takes to hold out enough of this layer's edges."""
+        return min(self.count, -(-2 * _ENOUGH_EDGES * self.count // layer.n_entries))
+
 
 @dataclass(frozen=True, eq=False)
 class HeldOut:
-    """Pairs with their observed values. Each stands for `counts` of the fold's pairs."""
+    """Observed pairs with their folds and values. Each stands for `weights` pairs."""
 
     rows: np.ndarray
     columns: np.ndarray
+    folds: np.ndarray
+    weights: np.ndarray
     values: np.ndarray
-    counts: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def __getitem__(self, kept: np.ndarray) -> "HeldOut":
+        return HeldOut(*(each[kept] for each in vars(self).values()))
 
     def squared_error(self, predictions: np.ndarray) -> float:
-        """An unbiased estimate of the mean squared error over the whole fold."""
-        return float(self.counts @ (predictions - self.values) ** 2 / (self.counts.sum() or 1))
+        """An estimate of the mean squared error over all pairs of these folds."""
+        return float(self.weights @ (predictions - self.values) ** 2 / (self.weights.sum() or 1))
 
 
-@dataclass(frozen=True)
-class Fold:
-    """One of `n_folds` random parts of all pairs."""
+def folds_for(layer: Layer, seed: int) -> Folds:
+    return Folds.dealt(layer.n_nodes, N_FOLDS, np.random.default_rng(seed))
 
-    index: int
-    n_folds: int
-    seed: int = 0
 
-    @property
-    def training_share(self) -> float:
-        """Divide an estimate from `training(layer)` by this to estimate the layer."""
-        return 1 - 1 / self.n_folds
+def is_sampled(layer: Layer, folds: Folds, n_draws: int) -> bool:
+    """Whether the scored folds have more pairs than a sample of three kinds would."""
+    n_pairs = layer.n_nodes * (layer.n_nodes - 1) // 2
+    return n_pairs * folds.n_scored(layer) > 3 * n_draws * folds.count
 
-    def contains(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return fold_numbers(rows, columns, self.n_folds, self.seed) == self.index
 
-    def training(self, layer: Layer) -> Layer:
-        """The layer without this fold's edges."""
-        return layer.keeping(~self.contains(layer.rows(), layer.indices))
+def held_out_pairs(
+    layer: Layer, folds: Folds, seed: int, n_draws: int = N_DRAWS, others: np.ndarray | None = None
+) -> HeldOut:
+    """The observed pairs of the scored folds, or a sample of about `n_draws` of each kind.
 
-    def held_out(self, layer: Layer) -> HeldOut:
-        """This fold's observed pairs: all of them, or samples of its edges and of its non-edges."""
-        n_pairs = layer.n_nodes * (layer.n_nodes - 1) // 2
-        if n_pairs <= _MOST_PAIRS * self.n_folds:
-            rows, columns = np.triu_indices(layer.n_nodes, 1)
-            return self._scored(layer, rows, columns, np.ones(len(rows)))
-        rng = np.random.default_rng([self.seed, self.index])
-        n_draws = min(_MOST_PAIRS * self.n_folds // 2, max(layer.n_entries, _MOST_PAIRS))
-        edges, others = _some_edges(layer, n_draws, rng), _some_pairs(layer.n_nodes, n_draws, rng)
-        edge_count, other_count = layer.n_entries / 2 / max(len(edges), 1), n_pairs / len(others)
-        others = others[self.contains(*others.T)]
-        others = others[layer.entries(*others.T) == 0]
-        counts = np.repeat([edge_count, other_count], [len(edges), len(others)])
-        rows, columns = np.vstack([edges, others]).T
-        return self._scored(layer, rows, columns, counts)
+    The caller may add `others` of its own drawing to a sample, and then calls `also_drawn`.
+    """
+    n_nodes, n_scored = layer.n_nodes, folds.n_scored(layer)
+    sampled, count = is_sampled(layer, folds, n_draws), n_draws * folds.count // n_scored
+    if sampled:
+        sizes = layer.degrees()
+        sizes = (sizes + sizes.mean()) / (2 * sizes.sum())
+        edges, edge_rate = some_edges(layer, count, np.random.default_rng([seed, 1]))
+        anywhere = np.random.default_rng([seed, 2]).choice(n_nodes, (count, 2), p=sizes)
+        pairs = np.vstack([edges, anywhere, *([] if others is None else [others])])
+    else:
+        pairs = np.column_stack(np.triu_indices(n_nodes, 1))
+    pairs = pairs[folds.of(*pairs.T) < n_scored]
+    pairs = distinct_pairs(*pairs.T) if sampled else pairs
+    rows, columns = pairs[layer.is_observed(*pairs.T)].T
+    values, chances = layer.entries(rows, columns), np.ones(len(rows))
+    if sampled:
+        chances = -np.expm1(-2 * count * sizes[rows] * sizes[columns] - edge_rate * (values != 0))
+    return HeldOut(rows, columns, folds.of(rows, columns), 1 / chances, values)
 
-    def _scored(
-        self, layer: Layer, rows: np.ndarray, columns: np.ndarray, counts: np.ndarray
-    ) -> HeldOut:
-        kept = self.contains(rows, columns) & layer.is_observed(rows, columns)
-        rows, columns = rows[kept], columns[kept]
-        return HeldOut(rows, columns, layer.entries(rows, columns), counts[kept])
+
+def also_drawn(pairs: HeldOut, rates: np.ndarray) -> HeldOut:
+    """The weights when each pair was also expected `rates` times among the `others`."""
+    return replace(pairs, weights=1 / (1 - (1 - 1 / pairs.weights) * np.exp(-rates)))
+
+
+def some_edges(layer: Layer, count: int, rng: np.random.Generator) -> tuple[np.ndarray, float]:
+    """Edges drawn with replacement, and the expected number of times that each is drawn."""
+    entries = np.sort(rng.integers(layer.n_entries, size=count))
+    rows = np.searchsorted(layer.indptr, entries.astype(layer.indptr.dtype), side="right") - 1
+    return np.column_stack([rows, layer.indices[entries]]), 2 * count / layer.n_entries
 
 
 def fold_numbers(rows: np.ndarray, columns: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
@@ -106,16 +125,3 @@ def fold_numbers(rows: np.ndarray, columns: np.ndarray, n_folds: int, seed: int)
     bits >>= np.uint64(32)
     bits *= np.uint64(n_folds)
     return (bits >> np.uint64(32)).astype(np.int16)
-
-
-def _some_edges(layer: Layer, most: int, rng: np.random.Generator) -> np.ndarray:
-    entries = np.arange(layer.n_entries)
-    if layer.n_entries > 2 * most:
-        entries = np.sort(rng.choice(layer.n_entries, 2 * most, replace=False, shuffle=False))
-    rows, columns = np.searchsorted(layer.indptr, entries, "right") - 1, layer.indices[entries]
-    return np.column_stack([rows, columns])[rows < columns]
-
-
-def _some_pairs(n_nodes: int, most: int, rng: np.random.Generator) -> np.ndarray:
-    first, second = rng.integers(n_nodes, size=(2, most))
-    return distinct_pairs(first, second)

@@ -6,15 +6,15 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array
 
 import laminet as ln
-from laminet.core.holdout import Folds
+from laminet.core.factors import Factors
+from laminet.core.holdout import HeldOut, folds_for
 from laminet.core.observed import Observed
-from laminet.estimators.transfer import pairs
 from laminet.estimators.transfer.blend import Fits, Weights, blend
-from laminet.estimators.transfer.estimator import Lenders
+from laminet.estimators.transfer.estimator import LowRankEstimator
 from laminet.estimators.transfer.expectation import assemble
-from laminet.estimators.transfer.pairs import Sample, density_ratios, sample_pairs
+from laminet.estimators.transfer.pairs import held_out_with_sources
 from laminet.estimators.transfer.ridge import Normal, source_weights
-from laminet.estimators.transfer.sources import take_census
+from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.verdict import judge
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
@@ -24,60 +24,58 @@ from laminet.network.unobserved import hiding
 
 def planted(n_nodes, n_sources, **options):
     stack = ln.simulate.tdcmm(n_nodes, n_sources, 3, 3, **options).network.stack
-    sources = stack.select(range(1, len(stack)))
-    folds = Folds.dealt(n_nodes, 5, np.random.default_rng(0))
-    return stack.fetch(0), sources, take_census(sources, n_nodes), folds
+    sources = Sources.of(stack.select(range(1, len(stack))), n_nodes)
+    return stack.fetch(0), sources, folds_for(stack.fetch(0), 0)
 
 
-def sample_of(values, sources):
+def sample_of(values):
     zeros = np.zeros(len(values), int)
-    return Sample(zeros, zeros, zeros, np.ones(len(values)), values, sources)
+    return HeldOut(zeros, zeros, zeros, np.ones(len(values)), values)
 
 
 def test_a_fold_reaches_no_part_of_the_fit_that_predicts_it():
-    target, sources, census, folds = planted(100, 5)
+    target, sources, folds = planted(100, 5)
     held = folds.of(*np.indices(target.shape)) == 2
     np.fill_diagonal(held, False)
     flipped = Layer.of(csr_array(np.abs(target.matrix().toarray() - held)))
-    lenders = Lenders.of(sources, census, [3] * 6, None, 0)
+    estimator = LowRankEstimator.of(sources, [3] * 6, None, 0)
     first, second = (
-        lenders.fit(folds.training(Observed.of(layer), 2)) for layer in (target, flipped)
+        estimator.fit(folds.training(Observed.of(layer), 2)) for layer in (target, flipped)
     )
     np.testing.assert_array_equal(first.features.weights, second.features.weights)
     for one, other in zip(first.fits, second.fits, strict=True):
-        np.testing.assert_array_equal(one.vectors, other.vectors)
+        np.testing.assert_array_equal(one.left, other.left)
 
 
 def test_a_small_target_gives_each_observed_pair_once():
-    target, sources, census, folds = planted(30, 2)
+    target, sources, folds = planted(30, 2)
     target = hiding(target, np.array([0]), np.array([[1, 2]]))
-    sample = sample_pairs(target, sources, census, folds, 5, 0)
+    sample, _ = held_out_with_sources(target, sources.stack, folds, 0)
     assert len(set(zip(sample.rows, sample.columns, strict=True))) == 29 * 28 // 2 - 1
     assert sample.weights.sum() == 29 * 28 // 2 - 1
     assert sample.values.sum() == target.n_entries // 2
 
 
-def test_a_sample_is_weighted_back_to_its_fold(monkeypatch):
-    monkeypatch.setattr(pairs, "_DRAWS", 5_000)
-    target, sources, census, folds = planted(2_000, 3, mean_degree=20, degree_spread=20)
-    sample = sample_pairs(target, sources, census, folds, 1, 0)
-    assert len(sample.values) < 16_000
-    assert sample.weights.sum() == pytest.approx(2_000 * 1_999 / 10, rel=0.04)
-    columns = [sample.values, *sample.sources.T]
-    for column, layer in zip(columns, [target, *map(sources.fetch, range(3))], strict=True):
+def test_a_sample_is_weighted_back_to_its_fold():
+    target, sources, folds = planted(4_000, 3, mean_degree=40, degree_spread=20)
+    sample, table = held_out_with_sources(target, sources.stack, folds, 0)
+    assert len(sample.values) < 120_000
+    assert sample.weights.sum() == pytest.approx(4_000 * 3_999 / 10, rel=0.04)
+    columns = [sample.values, *table.T]
+    for column, layer in zip(columns, [target, *map(sources.stack.fetch, range(3))], strict=True):
         n_edges = np.sum(folds.of(layer.rows(), layer.indices) == 0) / 2
         assert sample.weights @ column == pytest.approx(n_edges, rel=0.05)
 
 
 def test_a_copy_of_the_target_is_as_dense_whatever_is_hidden_in_either():
-    target, _, _, folds = planted(300, 1)
+    target, _, folds = planted(300, 1)
     rng = np.random.default_rng(0)
     views = [target, hiding(target, np.arange(100)), hiding(target, np.arange(50, 200))]
     views.append(hiding(target, pairs=rng.integers(300, size=(30_000, 2))))
-    census = take_census(Stack.of(views), 300)
+    sources = Sources.of(Stack.of(views), 300)
     for view in views:
         for seen in (Observed.of(view), folds.training(Observed.of(view), 0)):
-            assert density_ratios(seen, census) == pytest.approx(1, abs=0.06)
+            assert sources.density_ratios(seen) == pytest.approx(1, abs=0.06)
 
 
 def normal_for(truth, noise, seed=0):
@@ -120,12 +118,12 @@ def test_no_pair_is_predicted_by_weights_that_it_chose():
     rng = np.random.default_rng(0)
     sources = (rng.random((200, 3)) < 0.5).astype(np.float32)
     values = np.where(rng.random(200) < 0.9, sources[:, 1], 1 - sources[:, 1]).astype(float)
-    fits, ratios = rng.uniform(0.4, 0.6, (200, 3)), np.ones((1, 3))
-    weights, before = blend(sample_of(values, sources), fits, ratios, 0)
+    fits, used = rng.uniform(0.4, 0.6, (200, 3)), np.ones(200, bool)
+    weights, before = blend(sample_of(values), used, fits, sources, 0)
     assert weights.edges[1] == pytest.approx(0.8, abs=0.1)
     assert sum(weights.fits) + weights.edges.sum() == pytest.approx(1)
     values[7] = 1 - values[7]
-    _, after = blend(sample_of(values, sources), fits, ratios, 0)
+    _, after = blend(sample_of(values), used, fits, sources, 0)
     assert after[7] == before[7]
     assert not np.array_equal(after, before)
 
@@ -135,21 +133,22 @@ def test_the_interval_holds_the_true_reduction_95_times_in_100():
     flat = np.full(400, 0.5)
     reduction = 1 - np.mean(chances * (1 - chances)) / 0.25
     draws = ((rng.random(400) < chances).astype(float) for _ in range(600))
-    intervals = [judge(sample_of(values, None), flat, chances).interval for values in draws]
+    intervals = [judge(sample_of(values), flat, chances).interval for values in draws]
     covered = np.mean([low <= reduction <= high for low, high in intervals])
     assert covered == pytest.approx(0.95, abs=0.03)
 
 
 def test_the_assembled_blend_equals_a_dense_one():
     rng = np.random.default_rng(1)
-    _, whole, _, _ = planted(25, 2, mean_degree=8)
+    whole = planted(25, 2, mean_degree=8)[1].stack
     smooth = [Eigenpairs(np.array([1, -0.2]), rng.uniform(0.3, 0.6, (25, 2))) for _ in range(4)]
     smooth[3].vectors[20:] = 0
     gappy = hiding(whole.fetch(1), np.arange(5), np.array([[7, 9], [8, 20]]))
     sources = Stack.of([whole.fetch(0), gappy, smooth[3]])
     weights = Weights(Fits(0.3, 0.05, 0.05), np.array([0.1, 0.2, 0.3]))
     ratios = np.array([1.5, 0.5, 0.8])
-    found = assemble(Fits(*smooth[:3]), sources, take_census(sources, 25), weights, ratios)
+    factors = Fits(*(Factors.symmetric(each.vectors, each.values) for each in smooth[:3]))
+    found = assemble(factors, Sources.of(sources, 25), weights, ratios, np.ones(25))
 
     rows, columns = np.triu_indices(25, 1)
     fits = [each.entries(rows, columns) for each in smooth[:3]]

@@ -5,12 +5,12 @@ from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from laminet.estimators.transfer.pairs import Sample
+from laminet.core.factors import Factors
+from laminet.core.holdout import N_FOLDS, HeldOut
 from laminet.estimators.transfer.ridge import Normal, source_weights
 
 T = TypeVar("T")
 
-_PARTS = 5
 # Edges are kept only where they matter, since the result must then hold every one of them.
 _LEAST, _LEAST_SHARE = 0.01, 0.05
 
@@ -31,26 +31,32 @@ class Weights:
     edges: np.ndarray
 
 
-def blend(
-    sample: Sample, fits: np.ndarray, ratios: np.ndarray, seed: int
-) -> tuple[Weights, np.ndarray]:
-    """The weights from all pairs, and each pair's prediction under weights from other pairs.
+def low_rank_part(fits: Fits[Factors], weights: Weights, covered: np.ndarray) -> Factors:
+    """The blend less the sources' edges. The borrowed fit stands in where a source lacks a node."""
+    partial = np.flatnonzero((weights.edges > 0) & ~covered.all(axis=1))
+    own = weights.fits._replace(borrowed=weights.fits.borrowed + weights.edges[partial].sum())
+    gaps = [(-weights.edges[at], fits.borrowed.scaled(covered[at])) for at in partial]
+    return Factors.sum([*zip(own, fits, strict=True), *gaps])
 
-    `fits` has a column for each of the `Fits`, and `ratios` a row for each fold.
+
+def blend(
+    pairs: HeldOut, used: np.ndarray, fits: np.ndarray, edges: np.ndarray, seed: int
+) -> tuple[Weights, np.ndarray]:
+    """The weights from the `used` pairs, and each pair's prediction under weights from others.
+
+    `fits` has a column for each of the `Fits`, and `edges` one for each source.
     """
-    factors = ratios[sample.folds]
-    edges = np.where(factors > 0, sample.sources * factors, np.nan)
-    parts = np.random.default_rng([seed, 3]).permutation(len(fits)) % _PARTS
-    members = [np.flatnonzero(parts == part) for part in range(_PARTS)]
+    parts = np.random.default_rng([seed, 3]).permutation(len(fits)) % N_FOLDS
+    members = [np.flatnonzero(parts == part) for part in range(N_FOLDS)]
     # Fits overshoot 1 at hubs, which the final cut mends with no help from the edges.
     cut = np.clip(fits, 0, 1)
-    misses = sample.values - cut[:, 0]
-    sums = [_sums(_moves(cut[at], edges[at]), misses[at], sample.weights[at]) for at in members]
+    misses, weights = pairs.values - cut[:, 0], pairs.weights * used
+    sums = [_sums(_moves(cut[at], edges[at]), misses[at], weights[at]) for at in members]
     predictions = fits[:, 0].copy()
     for part, at in enumerate(members):
         predictions[at] += _moves(fits[at], edges[at]) @ _solve(sums[:part] + sums[part + 1 :])
-    alone, pooled, *others = (weights := _solve(sums)).tolist()
-    return Weights(Fits(1 - float(weights.sum()), alone, pooled), np.array(others)), predictions
+    alone, pooled, *others = (shares := _solve(sums)).tolist()
+    return Weights(Fits(1 - float(shares.sum()), alone, pooled), np.array(others)), predictions
 
 
 def _moves(fits: np.ndarray, edges: np.ndarray) -> np.ndarray:

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from laminet.core.factors import Factors
+from laminet.core.normalise import regularised
 from laminet.core.observed import Observed
 from laminet.estimators.transfer.features import Features
 from laminet.estimators.transfer.ridge import Normal, source_weights
-from laminet.estimators.transfer.sources import Census
+from laminet.estimators.transfer.sources import Sources
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import in_sequence
 from laminet.linalg.kmeans import unit_rows
@@ -16,6 +18,8 @@ from laminet.linalg.kmeans import unit_rows
 _FLOOR = 0.3
 # Features beyond the rank need this many nodes each, or they soak up the private part by chance.
 _NODES_PER_FEATURE = 15
+_CLEAR = 2.5  # standard errors
+_SCALING_STEPS, _LEAST_REACH = 4, 0.05
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,8 +47,8 @@ def prior_from(target: Observed, features: Features, rank: int) -> Prior:
     exposure = target.exposure * known
     if np.count_nonzero(exposure) <= rank + 2 or target.counts @ known == 0:
         return alone
-    pooled = features.census.pooled(features.weights)
-    rough = (pooled + 0.02 * pooled.mean()) * (target.counts @ known) / (pooled @ exposure)
+    pooled = features.sources.mean_degrees(features.weights)
+    rough = regularised(pooled) * (target.counts @ known) / (regularised(pooled) @ exposure)
     leading = features.positions[:, :rank]
     expected = _regressed(target, features, leading, rough, exposure)
     degrees = np.where(known, updated_degrees(target, expected, known), alone.degrees)
@@ -55,14 +59,16 @@ def prior_from(target: Observed, features: Features, rank: int) -> Prior:
     return Prior(degrees, np.column_stack([np.ones(len(known)), shapes]), features.noise, known)
 
 
-def degree_agreement(target: Observed, census: Census) -> float:
-    """The correlation of the target's root degrees with the sources', in standard errors."""
-    nodes = (target.exposure > 0) & census.covered.any(axis=0)
+def degrees_agree(target: Observed, sources: Sources) -> bool:
+    """Whether the target's root degrees are clearly correlated with the sources'."""
+    nodes = (target.exposure > 0) & sources.covered.any(axis=0)
     if nodes.sum() < 2:
-        return 0.0
-    roots = np.sqrt([target.degrees[nodes], census.pooled(np.ones(len(census.totals)))[nodes]])
+        return False
+    roots = np.sqrt(
+        [target.degrees[nodes], sources.mean_degrees(np.ones(len(sources.totals)))[nodes]]
+    )
     own, theirs = unit_rows(roots - roots.mean(axis=1, keepdims=True))
-    return float(own @ theirs * np.sqrt(len(own)))
+    return bool(own @ theirs * np.sqrt(len(own)) > _CLEAR)
 
 
 def _regressed(
@@ -73,12 +79,12 @@ def _regressed(
     exposure: np.ndarray,
 ) -> np.ndarray:
     """Degrees as the pooled positions predict them, then a constant and each source's degrees."""
-    census = features.census
-    means = ratio(census.totals, census.covered @ (rough / rough.mean()).astype(np.float32))
+    sources = features.sources
+    means = ratio(sources.totals, sources.covered @ (rough / rough.mean()).astype(np.float32))
     columns = np.ones((len(rough), 1 + len(means)), np.float32)
     for source, mean in enumerate(means):
-        relative = ratio(census.degrees[source], mean)
-        columns[:, 1 + source] = np.where(census.covered[source], relative, rough / rough.mean())
+        relative = ratio(sources.degrees[source], mean)
+        columns[:, 1 + source] = np.where(sources.covered[source], relative, rough / rough.mean())
     precision = exposure / (rough + _FLOOR * rough.mean())
     expected = _projected(leading, target.degrees[:, None], precision)[:, 0]
     columns -= _projected(leading, columns, precision)
@@ -105,3 +111,19 @@ def updated_degrees(target: Observed, expected: np.ndarray, nodes: np.ndarray) -
     excess *= max(1 - 2 * chance**2 / seen.sum() / (excess**2 + 1e-300), 0)
     signal = excess / (exposure @ expected) * expected * exposure
     return expected + signal / (signal + target.dispersion) * misses
+
+
+def degrees_in(model: Factors, exposure: np.ndarray) -> np.ndarray:
+    """Each node's expected edges to the other nodes, as far as those are exposed."""
+    return model @ exposure - model.diagonal() * exposure
+
+
+def scales_for_degrees(model: Factors, degrees: np.ndarray, exposure: np.ndarray) -> np.ndarray:
+    """The scales of rows and columns that give a model these degrees among the exposed nodes."""
+    scales = np.ones(len(degrees))
+    for _ in range(_SCALING_STEPS):
+        reach = degrees_in(model, scales * exposure)
+        # A node that the model hardly reaches is not blown up to its degree.
+        wanted = degrees / np.maximum(reach, _LEAST_REACH * np.abs(reach).mean() + 1e-9)
+        scales = wanted * np.sqrt((scales @ exposure + 1e-100) / (wanted @ exposure + 1e-100))
+    return scales

@@ -6,11 +6,11 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from laminet.core.dcmm import Dcmm
-from laminet.estimators.transfer.blend import Fits, Weights
-from laminet.estimators.transfer.sources import Census
+from laminet.core.factors import Factors
+from laminet.estimators.transfer.blend import Fits, Weights, low_rank_part
+from laminet.estimators.transfer.sources import Sources
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
-from laminet.network.stack import Stack
 from laminet.network.unobserved import renumbered
 from laminet.papers.tdcmm.method import Source
 
@@ -53,38 +53,25 @@ class Expectation:
         return Expectation(smooth, renumbered(self.lasting, np.argsort(rows), len(rows)))
 
 
-def combined(terms: list[tuple[float, Eigenpairs]]) -> Eigenpairs:
-    """A weighted sum of low-rank matrices."""
-    terms = [term for term in terms if term[0]] or terms[:1]
-    values = np.concatenate([weight * each.values for weight, each in terms])
-    return Eigenpairs(values, np.hstack([each.vectors for _, each in terms]))
-
-
 def assemble(
-    fits: Fits[Eigenpairs],
-    sources: Stack[Source],
-    census: Census,
-    weights: Weights,
-    ratios: np.ndarray,
+    fits: Fits[Factors], sources: Sources, weights: Weights, ratios: np.ndarray, scales: np.ndarray
 ) -> Expectation:
-    """The blend as one matrix. Where a source is unobserved, the borrowed fit stands in for it."""
-    used, borrowed = np.flatnonzero(weights.edges), fits.borrowed
-    partial = [source for source in used if not census.covered[source].all()]
-    left = weights.fits.borrowed + weights.edges[partial].sum()
-    terms = list(zip(weights.fits._replace(borrowed=left), fits, strict=True))
-    for source in partial:
-        within = borrowed.vectors * census.covered[source][:, None]
-        terms.append((-weights.edges[source], Eigenpairs(borrowed.values, within)))
-    lasting = csr_array(borrowed.shape, dtype=np.float32)
+    """The blend as one matrix, with each node's row and column times its `scales`."""
+    used, shares = np.flatnonzero(weights.edges), weights.edges * ratios
+    terms = [(1.0, low_rank_part(fits, weights, sources.covered))]
+    lasting = csr_array(fits.borrowed.shape, dtype=np.float32)
     if len(used):
-        chosen, shares = sources.select(used), weights.edges[used]
-        lasting = chosen.sum(_edges, shares, ratios[used], borrowed=borrowed)
-        summaries = zip(shares * ratios[used], chosen.map(_summary), strict=True)
+        chosen = sources.stack.select(used)
+        lasting = chosen.sum(_edges, weights.edges[used], ratios[used], borrowed=fits.borrowed)
+        summaries = zip(shares[used], chosen.map(_summary), strict=True)
         terms += [(weight, summary) for weight, summary in summaries if summary is not None]
-    return Expectation(combined(terms), Layer.of(lasting, symmetric=False))
+    smooth = Factors.sum(terms).scaled(scales)
+    lasting = csr_array(lasting.multiply(scales).multiply(scales[:, None]), dtype=np.float32)
+    pairs = Eigenpairs(smooth.core.diagonal().copy(), smooth.left)
+    return Expectation(pairs, Layer.of(lasting, symmetric=False))
 
 
-def _edges(source: Source, weight: float, ratio: float, borrowed: Eigenpairs) -> csr_array:
+def _edges(source: Source, weight: float, ratio: float, borrowed: Factors) -> csr_array:
     if not isinstance(source, Layer):
         return csr_array(source.shape, dtype=np.float32)
     upper = source.keeping(source.rows() < source.indices).matrix(np.float32)
@@ -96,5 +83,5 @@ def _edges(source: Source, weight: float, ratio: float, borrowed: Eigenpairs) ->
     return upper + csr_array((guesses, gaps), shape=source.shape)
 
 
-def _summary(source: Source) -> Eigenpairs | None:
-    return None if isinstance(source, Layer) else source
+def _summary(source: Source) -> Factors | None:
+    return None if isinstance(source, Layer) else Factors.symmetric(source.vectors, source.values)

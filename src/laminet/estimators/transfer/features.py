@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from laminet.core.observed import Observed
-from laminet.estimators.transfer.sources import Census, Embeddings
+from laminet.estimators.transfer.embedding import Embeddings
+from laminet.estimators.transfer.sources import Sources
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import top_eigenpairs
@@ -22,7 +23,7 @@ _CHUNK = 50_000
 class Features:
     """Node positions on which the weighted sources agree, strongest direction first."""
 
-    census: Census
+    sources: Sources
     scores: np.ndarray  # each source's communities in the target, as a multiple of chance
     weights: np.ndarray
     positions: np.ndarray
@@ -30,42 +31,43 @@ class Features:
     known: np.ndarray  # the nodes about which the weighted sources say anything
 
 
-def pool(target: Observed, embeddings: Embeddings, width: int) -> Features:
-    census = embeddings.census
-    scores, weights = _relevance(target, embeddings)
+def pool(target: Observed, sources: Sources, embeddings: Embeddings, width: int) -> Features:
+    scores, weights = _relevance(target, sources, embeddings)
     used = np.flatnonzero(weights)
     blocks = [embeddings.blocks[source] for source in used]
-    covered, shares = census.covered[used], weights[used].astype(np.float32)
+    covered, shares = sources.covered[used], weights[used].astype(np.float32)
     positions = _consensus(blocks, shares, width)
     if not covered.all():
         positions = _filled(blocks, shares, covered, positions)
-    sparseness = ratio(np.array(target.degrees.sum()), census.totals[used]).astype(np.float32)
+    sparseness = ratio(np.array(target.degrees.sum()), sources.totals[used]).astype(np.float32)
     noise = ratio((shares**2 * sparseness) @ covered, (shares @ covered) ** 2)
-    known = census.pooled(weights) > 0
-    return Features(census, scores, weights, positions * embeddings.scale[:, None], noise, known)
+    known = sources.mean_degrees(weights) > 0
+    return Features(sources, scores, weights, positions * embeddings.scale[:, None], noise, known)
 
 
-def _relevance(target: Observed, embeddings: Embeddings) -> tuple[np.ndarray, np.ndarray]:
+def _relevance(
+    target: Observed, sources: Sources, embeddings: Embeddings
+) -> tuple[np.ndarray, np.ndarray]:
     """Scores and weights. Differences that chance could make are shrunk away."""
-    census, counts = embeddings.census, target.counts.astype(np.float32)
+    counts = target.counts.astype(np.float32)
     sizes = counts / counts.mean() + embeddings.scale**2 / np.mean(embeddings.scale**2)
     rescale = (embeddings.scale / sizes).astype(np.float32)
     energy, chance = np.array(
         [
             _community_energy(target, block * rescale[:, None], counts * covered)
-            for block, covered in zip(embeddings.blocks, census.covered, strict=True)
+            for block, covered in zip(embeddings.blocks, sources.covered, strict=True)
         ]
     ).T
     chance = chance * np.average(target.dispersion, weights=counts)
-    reach = np.array([counts @ covered for covered in census.covered]) / counts.sum()
-    usable = census.totals > 0
+    reach = np.array([counts @ covered for covered in sources.covered]) / counts.sum()
+    usable = sources.totals > 0
     excess = ratio(energy - chance, reach**2)[usable]
     error = 4 * chance.mean() + 8 * np.maximum(excess, 0).mean()
     trust = max(1 - error / (excess.var() + 1e-12), 0)
     weights = np.zeros(len(energy))
     weights[usable] = np.maximum(excess.mean() + trust * (excess - excess.mean()), 0) + 1e-6
     weights[weights < _NEGLIGIBLE * weights.max()] = 0
-    weights *= np.sqrt(ratio(census.totals, census.covered.sum(axis=1)))
+    weights *= np.sqrt(ratio(sources.totals, sources.covered.sum(axis=1)))
     return ratio(energy, chance), weights / weights.sum()
 
 

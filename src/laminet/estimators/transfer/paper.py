@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.dcmm import Dcmm
-from laminet.estimators.transfer.sizes import choose_shared
-from laminet.estimators.transfer.task import Outcome, Task, ranks_for
+from laminet.core.observed import Observed
+from laminet.estimators.transfer.sizes import choose_shared, ranks_for
+from laminet.estimators.transfer.sources import Sources
+from laminet.estimators.transfer.target import Target
+from laminet.estimators.transfer.task import Outcome, Task
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
 from laminet.papers.tdcmm.method import Source, leading_bases, tdcmm
@@ -17,7 +20,9 @@ from laminet.papers.tdcmm.method import Source, leading_bases, tdcmm
 def paper_method(task: Task, *, select: bool, solver: str) -> Outcome:
     """TDCMM: the non-oracle method if `select`, else the oracle one."""
     target, seed = task.target, task.seed
-    ranks, evidence = ranks_for(task, None)
+    sources = Sources.of(task.sources, target.n_nodes)
+    among = Target.of(Observed.of(target), sources)
+    ranks, evidence = ranks_for(task, among, sources)
 
     def bases_of(target: Layer, sources: Stack[Source], ranks: Sequence[int]) -> list[np.ndarray]:
         networks = sources.extended([target]).select([len(sources), *range(len(sources))])
@@ -44,4 +49,4 @@ def paper_method(task: Task, *, select: bool, solver: str) -> Outcome:
         evidence["tau"] = pd.DataFrame({"held_out_error": fit.tau_trials.errors}, taus)
     columns = {"score": fit.scores, "used": fit.used}
     parts = fit.subspaces.shared, fit.subspaces.private
-    return Outcome(fit.model, *parts, columns, refit, evidence, settings)
+    return Outcome(fit.model, among.present, *parts, columns, refit, evidence, settings)

@@ -6,25 +6,27 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from laminet.core.holdout import Fold
-from laminet.core.n_communities import choose_communities, choose_for_layer
+from laminet.core.coverage import restricted
+from laminet.core.guided import noise_within, unexplained
+from laminet.core.n_communities import CommunityChoice, choose_communities, choose_for_layer
+from laminet.core.normalise import degree_scales, row_squares
 from laminet.core.observed import Observed
-from laminet.estimators.transfer.sources import Census, weighted_sum
+from laminet.estimators.transfer.communities import community_weights
+from laminet.estimators.transfer.sources import Sources
+from laminet.estimators.transfer.target import Target
+from laminet.estimators.transfer.task import Task
+from laminet.estimators.transfer.transferred import Transferred
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import eigenpairs_within
 from laminet.linalg.operators import Eigenpairs, scaled
 from laminet.network.layer import Layer
-from laminet.network.stack import Stack
-from laminet.papers.tdcmm.method import Source
 from laminet.papers.tdcmm.non_oracle import Pool
-from laminet.papers.tdcmm.rehearsal import Rehearsal
-from laminet.progress import counted, stage
+from laminet.papers.tdcmm.validation import FoldFit, fold_fits
+from laminet.progress import stage
 
-_N_FOLDS, _MOST_SCORED = 5, 3
-_ENOUGH_EDGES = 2_000
-# Standard errors by which a direction must clear the largest that noise would give.
-_MARGIN = 1.25
+# With this much of the blend in the sources' edges, they show the communities better than a fit.
+_MOSTLY_EDGES = 0.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,14 +37,33 @@ class Choice:
     evidence: dict[str, pd.DataFrame]
 
 
-def choose_rank(target: Layer, sources: Stack[Source], census: Census, seed: int) -> Choice:
+def ranks_for(
+    task: Task, target: Target, sources: Sources
+) -> tuple[Sequence[int], dict[str, pd.DataFrame]]:
+    """K for the target and each source, and the evidence for it if it was chosen."""
+    if task.ranks is not None:
+        return task.ranks, {}
+    choice = choose_rank(target, sources, task.seed)
+    return [max(choice.size, task.n_shared or 0)] * (len(sources) + 1), choice.evidence
+
+
+def choose_in_blend(task: Task, fit: Transferred) -> CommunityChoice | None:
+    """K among the present nodes of the blend, if it is to be chosen and many edges persist."""
+    is_given = task.ranks is not None or task.n_shared is not None
+    if is_given or fit.validation.weights.edges.sum() <= _MOSTLY_EDGES:
+        return None
+    operator = restricted(fit.operator(community_weights(fit)), fit.target.present)
+    return choose_communities(operator, task.seed, fit.sources.is_sparse)
+
+
+def choose_rank(target: Target, sources: Sources, seed: int) -> Choice:
     """The communities that the target shows alone, and those that need the sources' directions."""
-    alone = choose_for_layer(target, seed)
+    alone = choose_for_layer(target.observed.layer, seed)
     own = Choice(alone.n_communities, {"n_communities": alone.evidence})
-    if not census.totals.any():
+    if not sources.totals.any():
         return own
-    pooled = choose_communities(weighted_sum(sources, census.equal_weights), seed, census.is_sparse)
-    table, probes = _along(Observed.of(target), pooled.fit.vectors)
+    pooled = choose_communities(sources.sum(sources.equal_weights), seed, sources.is_sparse)
+    table, probes = _along(target.observed, pooled.fit.vectors)
     shown = int((table["eigenvalue"].abs() > table["noise"]).cummin().sum())
     n_new = _count_unexplained(table["eigenvalue"].to_numpy()[:shown], probes[:, :shown], alone.fit)
     size = max(shown, own.size + n_new)
@@ -60,18 +81,12 @@ def _along(target: Observed, directions: np.ndarray) -> tuple[pd.DataFrame, np.n
 
     Each is xᵀHx for a column x of the probes that come with them.
     """
-    sizes = target.degrees + target.degrees.mean()
-    roots = np.sqrt(target.exposure / sizes)
+    roots = np.sqrt(target.exposure) * degree_scales(target.degrees)
     scales = ratio(roots, target.exposure)
     pairs = eigenpairs_within(
         scaled(target.layer, scales), orthonormal(directions * roots[:, None])
     )
-    squares = (pairs.vectors * scales[:, None]) ** 2
-    dispersion = np.average(target.dispersion, weights=target.counts)
-    errors = np.sqrt(2 * dispersion * np.einsum("ik,ik->k", squares, target.layer @ squares))
-    # If the K-th is noise, it is the largest of the dimensions that the first K - 1 leave.
-    n_left = np.arange(len(errors), 0, -1)
-    noise = (np.sqrt(2 * n_left) + _MARGIN) * np.maximum(errors, np.median(errors))
+    noise = noise_within(pairs, unexplained(pairs, row_squares(target.layer, scales)))
     table = pd.DataFrame({"eigenvalue": pairs.values, "noise": noise})
     return table, pairs.vectors * roots[:, None]
 
@@ -92,22 +107,20 @@ def choose_shared(
     nearest few.
     """
     stage("Choosing the shared dimension")
-    n_scored = min(_MOST_SCORED, -(-2 * _ENOUGH_EDGES * _N_FOLDS // target.n_entries))
-    folds = counted((Fold(index, _N_FOLDS, seed) for index in range(n_scored)), n_scored)
-    errors = np.mean([_fold_errors(target, fold, bases, ranks, select) for fold in folds], axis=0)
+    folds = fold_fits(target, ranks[0], seed)
+    errors = np.mean([_fold_errors(fold, bases, ranks, select) for fold in folds], axis=0)
     dimensions = pd.RangeIndex(min(ranks) + 1, name="n_shared")
     table = pd.DataFrame({"held_out_error": errors.min(axis=1)}, dimensions)
     return Choice(int(table["held_out_error"].argmin()), {"n_shared": table})
 
 
 def _fold_errors(
-    target: Layer, fold: Fold, bases: Sequence[np.ndarray], ranks: Sequence[int], select: bool
+    fold: FoldFit, bases: Sequence[np.ndarray], ranks: Sequence[int], select: bool
 ) -> list[list[float]]:
     """By dimension and set of sources."""
-    rehearsal = Rehearsal(target, fold, ranks[0])
-    pool = Pool([rehearsal.basis, *bases[1:]], min(ranks))
+    pool = Pool([fold.basis, *bases[1:]], min(ranks))
     selections = [np.ones(pool.n_sources, bool), *(pool.starts()[-1:] if select else [])]
     subspaces = [pool.shared(used) for used in selections]
-    unshared = [rehearsal.error(rehearsal.basis[:, :0])] * len(subspaces)
+    unshared = [fold.error(fold.basis[:, :0])] * len(subspaces)
     sizes = range(1, min(ranks) + 1)
-    return [unshared, *([rehearsal.error(each[:, :size]) for each in subspaces] for size in sizes)]
+    return [unshared, *([fold.error(each[:, :size]) for each in subspaces] for size in sizes)]

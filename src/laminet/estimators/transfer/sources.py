@@ -1,37 +1,48 @@
-"""What the sources say about each node. Nothing here sees the target, so all folds share it."""
+"""The sources of a transfer: their degrees, the nodes that each covers, and their weighted sums."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from laminet.core.factors import Factors
-from laminet.core.guided import guided_eigenpairs
-from laminet.core.normalise import row_squares
 from laminet.core.observed import Observed
+from laminet.core.presence import edge_counts, present_in
 from laminet.linalg.arithmetic import ratio
-from laminet.linalg.bases import orthonormal
-from laminet.linalg.eigen import ROUGH, THOROUGH, top_eigenpairs
-from laminet.linalg.operators import Implicit, scaled
+from laminet.linalg.operators import Implicit
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
+from laminet.network.unobserved import hiding
 from laminet.papers.tdcmm.method import Source
 
-# Degrees are normalised after adding this share of their mean, so that leaves do not lead.
-_REGULARISER = 0.25
 # In a sum of sources with this mean degree, a direction near the noise holds 1% of the signal.
 _AMPLE_DEGREE = 200
-# With less weight, what many faint sources share would be lost under the noise in their degrees.
-_LEAST_SIGNAL = 0.3
 
 
 @dataclass(frozen=True, eq=False)
-class Census:
-    """Each source's degrees, and the nodes that it covers; both are sources by nodes."""
+class Sources:
+    """`degrees` and `covered` are sources by nodes. A node that is absent is not covered.
 
+    A node's `activity` is its mean number of partners in the sources that cover it.
+    """
+
+    stack: Stack[Source]
     degrees: np.ndarray
     covered: np.ndarray
+    activity: np.ndarray
+
+    @classmethod
+    def of(cls, stack: Stack[Source], n_nodes: int) -> "Sources":
+        counts = np.array(stack.map(_counts), np.float32).reshape(len(stack), n_nodes)
+        absent = ~present_in(counts) & (counts == 0) & (counts > 0).any(axis=0)
+        if absent.any():
+            stack = stack.derive(_without, absent)
+        degrees, covered = np.zeros_like(counts), np.zeros(counts.shape, bool)
+        for source, found in enumerate(stack.map(_degrees)):
+            degrees[source], covered[source] = found
+        return cls(stack, degrees, covered, ratio(counts.clip(0).sum(axis=0), covered.sum(axis=0)))
+
+    def __len__(self) -> int:
+        return len(self.stack)
 
     @cached_property
     def totals(self) -> np.ndarray:
@@ -52,56 +63,46 @@ class Census:
         """Those of the mean of the sources that have an edge."""
         return (self.totals > 0) / np.count_nonzero(self.totals)
 
-    def pooled(self, weights: np.ndarray) -> np.ndarray:
-        """The weighted mean degree over the sources that cover each node."""
+    def mean_degrees(self, weights: np.ndarray) -> np.ndarray:
+        """The weighted mean over the sources that cover each node."""
         single = weights.astype(np.float32)
         return ratio(single @ self.degrees, single @ self.covered).astype(np.float64)
 
+    def sum(self, weights: np.ndarray) -> Implicit:
+        """The operator of the weighted sum. Sources with no weight are not visited."""
+        used = np.flatnonzero(weights) if weights.any() else [0]
+        chosen, factors = self.stack.select(used), weights[used].tolist()
+        return Implicit(chosen.n_nodes, lambda block: chosen.sum(_product, factors, block=block))
 
-@dataclass(frozen=True, eq=False)
-class Embeddings:
-    """Each source's node positions, divided by `scale` and nearly orthonormal."""
-
-    census: Census
-    scale: np.ndarray
-    blocks: list[np.ndarray]
-
-
-def take_census(sources: Stack[Source], n_nodes: int) -> Census:
-    degrees = np.zeros((len(sources), n_nodes), np.float32)
-    covered = np.zeros(degrees.shape, bool)
-    for source, found in enumerate(sources.map(_degrees)):
-        degrees[source], covered[source] = found
-    return Census(degrees, covered)
+    def density_ratios(self, target: Observed) -> np.ndarray:
+        """What each source is multiplied by, to be as dense as the target on the nodes of both."""
+        seen, full = target.exposure > 0, target.full_degrees
+        # Edges among a set of nodes go as the square of the set's share of all degrees.
+        own = np.array([full @ nodes for nodes in self.covered]) ** 2 / full.sum()
+        theirs = np.array([degrees.sum(where=seen, dtype=np.float64) for degrees in self.degrees])
+        return ratio(own * self.totals, theirs**2)
 
 
-def weighted_sum(sources: Stack[Source], weights: np.ndarray) -> Implicit:
-    """The operator of the weighted sum. Sources with no weight are not visited."""
-    used = np.flatnonzero(weights) if weights.any() else [0]
-    chosen, factors = sources.select(used), weights[used].tolist()
-    return Implicit(sources.n_nodes, lambda block: chosen.sum(_product, factors, block=block))
-
-
-def pooled_directions(sources: Stack[Source], census: Census, rank: int, seed: int) -> np.ndarray:
-    """Node positions in the sum of the sources, which shows what no sparse source shows alone."""
-    degrees = census.degrees.sum(axis=0, dtype=np.float64)
-    roots = np.sqrt(degrees + _REGULARISER * degrees.mean())
-    total = scaled(weighted_sum(sources, np.ones(len(sources))), 1 / roots)
-    tolerance = THOROUGH if census.is_sparse else ROUGH
-    return top_eigenpairs(total, rank, seed=seed, tolerance=tolerance).vectors * roots[:, None]
-
-
-def embed(
-    sources: Stack[Source], census: Census, guide: np.ndarray, ranks: Sequence[int], seed: int
-) -> Embeddings:
-    degrees = census.pooled(np.ones(len(sources)))
-    scale = np.sqrt(degrees + 0.1 * degrees.mean())
-    blocks = sources.map(_embedding, ranks, guide=guide.astype(np.float32), scale=scale, seed=seed)
-    return Embeddings(census, scale, blocks)
+def _without(source: Source, absent: np.ndarray) -> Source:
+    """The source with these nodes, which have no edge in it, marked as unobserved."""
+    if not isinstance(source, Layer) or not absent.any():
+        return source
+    if len(source.missing_pairs):
+        return hiding(source, np.flatnonzero(absent))
+    # With no edge or listed pair to drop, the layer's arrays need not be copied.
+    nodes = np.union1d(source.missing_nodes, np.flatnonzero(absent))
+    return replace(source, missing_nodes=nodes.astype(np.int32))
 
 
 def _product(source: Source, weight: float, block: np.ndarray) -> np.ndarray:
     return weight * (source @ block)
+
+
+def _counts(source: Source) -> np.ndarray:
+    if isinstance(source, Layer):
+        return edge_counts(source)
+    degrees, covered = _degrees(source)
+    return np.where(covered, np.maximum(degrees, 1), -1)
 
 
 def _degrees(source: Source) -> tuple[np.ndarray, np.ndarray]:
@@ -109,41 +110,4 @@ def _degrees(source: Source) -> tuple[np.ndarray, np.ndarray]:
         seen = Observed.of(source)
         return seen.full_degrees.astype(np.float32), seen.exposure > 0
     sums = source @ np.ones((source.shape[0], 1), np.float32)
-    return np.maximum(sums[:, 0], 0), np.abs(source.vectors).sum(axis=1) > 0
-
-
-def _embedding(
-    source: Source, rank: int, guide: np.ndarray, scale: np.ndarray, seed: int
-) -> np.ndarray:
-    if isinstance(source, Layer):
-        positions, reliability = _measured(source, rank, guide, seed)
-    else:
-        positions = source.vectors[:, :rank]
-        reliability = np.ones(positions.shape[1])
-    positions = positions / scale[:, None]
-    positions = ratio(positions, np.linalg.norm(positions, axis=0))
-    spreads, axes = np.linalg.eigh(positions.T @ positions)
-    whitening = axes / np.sqrt(np.maximum(spreads, 1e-9)) @ axes.T
-    return (positions @ (whitening * reliability)).astype(np.float32)
-
-
-def _measured(
-    layer: Layer, rank: int, guide: np.ndarray, seed: int
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each node's edges along the layer's best directions, and how much of that is signal."""
-    if layer.n_entries == 0:
-        return np.zeros((layer.n_nodes, rank)), np.zeros(rank)
-    seen = Observed.of(layer)
-    sizes = seen.degrees + _REGULARISER * seen.degrees.mean()
-    scales = (seen.exposure > 0) / np.sqrt(sizes)
-    operator = scaled(layer, scales)
-    basis = orthonormal(guide * scales[:, None])
-    fit, noise = guided_eigenpairs(operator, basis, row_squares(layer, scales), rank, seed)
-    left = fit.vectors * fit.values
-    responses = (
-        operator @ fit.vectors
-        + left
-        - seen.mask.visible_product(Factors.symmetric(fit.vectors, fit.values), fit.vectors)
-    )
-    signal = 1 - ratio(np.array(noise), np.einsum("ik,ik->k", responses, responses))
-    return responses * (scales * sizes)[:, None], np.sqrt(np.maximum(signal, _LEAST_SIGNAL))
+    return np.maximum(sums[:, 0], 0), np.asarray(source.vectors.any(axis=1))

@@ -9,8 +9,6 @@ import pandas as pd
 
 from laminet.core.dcmm import Dcmm
 from laminet.estimators.transfer.expectation import Expectation
-from laminet.estimators.transfer.sizes import choose_rank
-from laminet.estimators.transfer.sources import Census, take_census
 from laminet.estimators.transfer.verdict import Verdict
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
@@ -33,21 +31,14 @@ class Outcome:
     """`refit` fits other data with the same sizes and choices. `sources` has columns by name."""
 
     model: Dcmm
+    present: np.ndarray
     shared: np.ndarray
     private: np.ndarray
     sources: dict[str, np.ndarray]
     refit: Callable[[Layer, Stack[Source]], Dcmm]
-    evidence: dict[str, pd.DataFrame]
+    evidence: dict[str, pd.DataFrame] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
     variances: np.ndarray | float = 0.0
     expectation: Expectation | None = None
     verdict: Verdict | None = None
     notes: tuple[str, ...] = ()
-
-
-def ranks_for(task: Task, census: Census | None) -> tuple[Sequence[int], dict[str, pd.DataFrame]]:
-    if task.ranks is not None:
-        return task.ranks, {}
-    census = census or take_census(task.sources, task.target.n_nodes)
-    choice = choose_rank(task.target, task.sources, census, task.seed)
-    return [max(choice.size, task.n_shared or 0)] * (len(task.sources) + 1), choice.evidence

@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from laminet.estimators.transfer.pairs import N_FOLDS, Sample
+from laminet.core.holdout import N_FOLDS, HeldOut
 from laminet.results.verdict import Verdict
 
 _Z = 1.96
 _NO_ERROR = 1e-12
 
 
-def judge(sample: Sample, alone: np.ndarray, with_sources: np.ndarray) -> Verdict:
-    shares = sample.weights / sample.weights.sum()
-    before, after = ((np.clip(each, 0, 1) - sample.values) ** 2 for each in (alone, with_sources))
+def judge(pairs: HeldOut, alone: np.ndarray, with_sources: np.ndarray) -> Verdict:
+    shares = pairs.weights / pairs.weights.sum()
+    before, after = ((np.clip(each, 0, 1) - pairs.values) ** 2 for each in (alone, with_sources))
     # Each fold's pairs train the other folds' fits, which can as much as double the variance.
-    inflation = np.sqrt(1 + np.ptp(sample.folds) / (N_FOLDS - 1))
+    inflation = np.sqrt(1 + np.ptp(pairs.folds) / (N_FOLDS - 1))
 
     def standard_error(terms: np.ndarray) -> float:
         return float(inflation * np.linalg.norm(shares * (terms - shares @ terms)))

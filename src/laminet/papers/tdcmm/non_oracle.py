@@ -6,19 +6,14 @@ from itertools import compress
 
 import numpy as np
 
-from laminet.core.holdout import Fold
 from laminet.linalg.eigen import left_singular_vectors, square_root
 from laminet.network.layer import Layer
-from laminet.papers.tdcmm.rehearsal import Rehearsal
 from laminet.papers.tdcmm.shared import shared_subspace
-from laminet.progress import counted
+from laminet.papers.tdcmm.validation import FoldFit, fold_fits
 
 _MAX_ROUNDS = 20
 _START_SIZES = (1, 2, 3)
 _GAP_CUTS, _QUANTILE_CUTS = 4, (0.25, 0.5, 0.75)
-_N_FOLDS = 10
-# Folds are scored until they have held out this many edges in all.
-_ENOUGH_EDGES = 20_000
 
 
 class Pool:
@@ -97,12 +92,8 @@ def try_taus(
 ) -> TauTrials:
     """Cross-validate τ on pairs of the target. `bases` has the target's first."""
     taus = _candidate_taus(Pool(bases, n_shared))
-    n_scored = min(_N_FOLDS, -(-2 * _ENOUGH_EDGES * _N_FOLDS // target.n_entries))
-    folds = (Fold(index, _N_FOLDS, seed) for index in range(n_scored))
-    errors = [
-        _fold_errors(Rehearsal(target, fold, n_communities), bases[1:], taus, n_shared)
-        for fold in counted(folds, n_scored)
-    ]
+    folds = fold_fits(target, n_communities, seed)
+    errors = [_fold_errors(fold, bases[1:], taus, n_shared) for fold in folds]
     return TauTrials(taus, np.mean(errors, axis=0))
 
 
@@ -117,9 +108,9 @@ def _candidate_taus(pool: Pool) -> np.ndarray:
 
 
 def _fold_errors(
-    rehearsal: Rehearsal, source_bases: Sequence[np.ndarray], taus: np.ndarray, n_shared: int
+    fold: FoldFit, source_bases: Sequence[np.ndarray], taus: np.ndarray, n_shared: int
 ) -> list[float]:
-    pool = Pool([rehearsal.basis, *source_bases], n_shared)
+    pool = Pool([fold.basis, *source_bases], n_shared)
     selections = [tuple(select_sources(pool, tau)) for tau in taus]
-    errors = {used: rehearsal.error(pool.shared(np.array(used, bool))) for used in set(selections)}
+    errors = {used: fold.error(pool.shared(np.array(used, bool))) for used in set(selections)}
     return [errors[used] for used in selections]
