@@ -6,12 +6,15 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from laminet.results.schema import UNSAVED
+
 
 def assert_identical(found, expected):
     assert type(found) is type(expected), (found, expected)
     if dataclasses.is_dataclass(expected):
         for field in dataclasses.fields(expected):
-            assert_identical(getattr(found, field.name), getattr(expected, field.name))
+            if field.metadata != UNSAVED:
+                assert_identical(getattr(found, field.name), getattr(expected, field.name))
     elif isinstance(expected, pd.DataFrame | pd.Series | pd.Index):
         _assert_same_pandas(found, expected)
     elif sparse.issparse(expected):

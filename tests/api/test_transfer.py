@@ -236,11 +236,12 @@ def test_intervals_hold_the_truth_and_pure_nodes_are_stable(method):
 
 
 def test_a_fit_is_saved_with_its_blend(tmp_path):
-    fit = ln.transfer(ln.datasets.food_trade_by_year().binarize(top_k=5), 2021, n_communities=3)
+    net = ln.datasets.food_trade_by_year().binarize(top_k=5)
+    fit = ln.transfer(net, 2021, n_communities=3)
     fit.save(tmp_path)
-    loaded = ln.load(tmp_path)
+    loaded = ln.load(tmp_path, net=net)
     assert loaded.verdict == fit.verdict
-    np.testing.assert_array_equal(loaded.probabilities(), fit.probabilities())
+    np.testing.assert_allclose(loaded.probabilities(), fit.probabilities(), atol=1e-6)
     pd.testing.assert_frame_equal(loaded.missing_links(), fit.missing_links())
 
 

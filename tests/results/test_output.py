@@ -54,10 +54,11 @@ def test_every_field_of_a_result_comes_back(fits, name, tmp_path):
     files = fits[name].save(tmp_path)
     assert {path.name for path in files} == set(snapshot(tmp_path)) - {LEDGER}
     loaded = ln.load(str(tmp_path))
-    assert_identical(loaded, fits[name])
+    assert_identical(loaded, fits[name]._saved())
     assert repr(loaded) == repr(fits[name])
     if hasattr(loaded, "probabilities"):
-        assert_identical(loaded.probabilities(), fits[name].probabilities())
+        predicted = ln.load(tmp_path, net=network()).probabilities()
+        np.testing.assert_allclose(predicted, fits[name].probabilities(), atol=1e-6)
 
 
 @pytest.mark.parametrize("method", ["transfer", "cluster"])
@@ -72,7 +73,7 @@ def test_every_field_of_a_result_comes_back(fits, name, tmp_path):
 def test_names_keep_their_types(method, nodes, layers, tmp_path):
     fit = FITS[method](network(nodes, layers))
     fit.save(tmp_path)
-    assert_identical(ln.load(tmp_path), fit)
+    assert_identical(ln.load(tmp_path), fit._saved())
 
 
 def test_versions_are_those_of_the_fit_and_not_of_the_reader(fits, tmp_path):

@@ -9,13 +9,12 @@ import pytest
 from exactness import assert_identical
 
 import laminet as ln
-from laminet.io.saving.archive import FORMAT_VERSION
 
 SAMPLE = Path(__file__).with_name("sample")
 MAKER = runpy.run_path(str(SAMPLE / "make.py"))
 
 
-@pytest.mark.parametrize("version", range(1, FORMAT_VERSION + 1))
+@pytest.mark.parametrize("version", [1])
 @pytest.mark.parametrize("name", ["memberships", "transfer", "clustering"])
 def test_a_sample_loads(version, name):
     path = SAMPLE / f"version-{version}" / f"{name}.npz"

@@ -9,7 +9,7 @@ import pandas as pd
 from laminet.api.arguments import Communities, check_network, check_seed, communities_by_layer
 from laminet.api.fits.clusters import LayerClustering
 from laminet.api.naming import by_first_appearance, common_fields, nullable
-from laminet.api.placement import placements, with_stability
+from laminet.api.placement import assigner_record, placements, with_stability
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.estimator import Clustering, Evidence
@@ -56,7 +56,6 @@ def cluster_layers(
     return LayerClustering(
         **_layer_fields(fit, prepared.stack_names[items], net.layers),
         **_node_fields(fit, prepared),
-        weighting=net.weighting,
         settings={
             "n_groups": len(counts),
             "n_communities": counts if ranks is None else n_communities,
@@ -101,7 +100,7 @@ def _layer_fields(fit: Clustering, names: pd.Index, layers: pd.Index) -> dict[st
         "scores": pd.DataFrame(fit.scores, names).reindex(layers).rename_axis(columns="group"),
         "affinity": pd.DataFrame(fit.affinity, names, names).reindex(layers, columns=layers),
         "agreement": agreement,
-        "assigner": fit.assigner,
+        "assigner": assigner_record(fit.assigner),
     }
 
 

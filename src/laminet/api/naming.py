@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from laminet.api.fitted import digests
 from laminet.core.dcmm import Dcmm
 from laminet.core.resample import Uncertainty
 from laminet.network.multiplex import Multiplex
@@ -17,6 +18,9 @@ def common_fields(net: Multiplex, prepared: Prepared, *notes: str) -> dict[str, 
         "notes": (*prepared.notes, *notes),
         "node_attributes": net.node_attributes,
         "layer_attributes": net.layer_attributes.loc[prepared.layers],
+        "weighting": prepared.weighting,
+        "node_rows": prepared.node_rows,
+        "digests": digests(prepared.stack, prepared.stack_names),
     }
 
 

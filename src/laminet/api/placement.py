@@ -6,13 +6,29 @@ import pandas as pd
 from laminet.core.presence import SURE
 from laminet.errors import LaminetError, check_choice
 from laminet.estimators.clustering.assignment import Assigner
-from laminet.estimators.clustering.contrast import contrasts
+from laminet.estimators.clustering.contrast import NodeScale, contrasts
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed, positions_of
 from laminet.network.prepared import prepare
 from laminet.network.unobserved import ABSENT, hiding, renumbered
-from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN
+from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN, AssignerRecord
+
+
+def assigner_record(assigner: Assigner) -> AssignerRecord:
+    return AssignerRecord(
+        degrees=assigner.scale.degrees,
+        added=assigner.scale.added,
+        bases=assigner.bases,
+        typical=assigner.typical,
+        lead_spread=assigner.wobble,
+        noise_groups=assigner.noise_groups,
+    )
+
+
+def _assigner(record: AssignerRecord) -> Assigner:
+    scale = NodeScale(record.degrees, record.added)
+    return Assigner(scale, record.bases, record.typical, record.lead_spread, record.noise_groups)
 
 
 def placements(
@@ -37,10 +53,10 @@ def with_stability(table: pd.DataFrame, kept: pd.Series) -> pd.DataFrame:
     return table.assign(status=table["status"].mask(kept < 0.5, UNCERTAIN), stability=kept)
 
 
-def assigned(assigner: Assigner, nodes: pd.Index, net: Multiplex, absent: str) -> pd.DataFrame:
+def assigned(record: AssignerRecord, nodes: pd.Index, net: Multiplex, absent: str) -> pd.DataFrame:
     """`placements` for the layers of another network, whose nodes are matched by name."""
     check_choice(absent, "absent", ABSENT)
-    prepared = prepare(net)
+    assigner, prepared = _assigner(record), prepare(net)
     positions = positions_of(nodes, net.nodes)[np.argsort(prepared.node_rows)]
     if (positions < 0).all():
         raise LaminetError(

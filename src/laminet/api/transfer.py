@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from laminet.api.arguments import Communities, check_network, check_seed
-from laminet.api.fits.transfer import TransferFit
+from laminet.api.fits.transfer import TransferFit, blend_of
 from laminet.api.naming import by_node, common_fields, model_fields, uncertainty_fields
 from laminet.api.sources import TransferLayers
 from laminet.core.resample import check_resamples
@@ -80,7 +80,8 @@ def transfer(
         sources=layers.table(outcome.sources),
         shared=by_node(outcome.shared, prepared),
         private=by_node(outcome.private, prepared),
-        expectation=outcome.expectation and outcome.expectation.reordered(prepared.node_rows),
+        blend=blend_of(outcome.expectation, prepared.node_rows),
+        prepared_layers=prepared.stack,
         verdict=outcome.verdict,
         settings=settings | outcome.settings,
         evidence=outcome.evidence,

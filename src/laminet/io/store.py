@@ -41,6 +41,8 @@ class StoredLayer:
 
 @dataclass(frozen=True)
 class StoredNetwork:
+    KIND = "network"
+
     file: str
     layers: tuple[StoredLayer, ...]
     node_attributes: pd.DataFrame  # each indexed by name

@@ -38,6 +38,7 @@ class Prepared:
     layer_items: np.ndarray
     n_edges: np.ndarray  # in the order of `stack`, as is `weighted`
     weighted: np.ndarray
+    weighting: str
     notes: tuple[str, ...]
 
     @property
@@ -80,6 +81,7 @@ def prepare(net: "Multiplex", positions: Sequence[int] | np.ndarray | None = Non
         layer_items=np.argsort(order),
         n_edges=n_edges,
         weighted=weighted.astype(bool),
+        weighting=net.weighting,
         notes=net.notes + tuple(note for note, applies in notes.items() if applies),
     )
 

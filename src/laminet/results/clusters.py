@@ -13,8 +13,27 @@ from laminet.results.fit import FitRecord
 ASSIGNED, UNCERTAIN, OUTLYING, EMPTY = "assigned", "uncertain", "fits no group", "empty"
 
 
+@dataclass(frozen=True, eq=False)
+class AssignerRecord:
+    """What `assign` needs in order to judge a new layer, with nodes in the order of the fit.
+
+    `degrees` are pooled relative degrees, and `added` is their regulariser. Each group has its
+    subspace in `bases` and its median score in `typical`. `lead_spread` is how much a layer's lead
+    varies between refits, as a share of its score. `noise_groups` show no structure.
+    """
+
+    degrees: np.ndarray
+    added: float
+    bases: tuple[np.ndarray, ...]
+    typical: np.ndarray
+    lead_spread: float
+    noise_groups: tuple[int, ...] = ()
+
+
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class ClusteringRecord(FitRecord):
+    KIND = "clustering"
+
     groups: pd.Series
     subgroups: pd.Series = None
     communities: pd.DataFrame
@@ -27,7 +46,7 @@ class ClusteringRecord(FitRecord):
     positions: tuple[np.ndarray, ...]
     affinity: pd.DataFrame
     agreement: dict[str, float]
-    weighting: str
+    assigner: AssignerRecord
 
     def __post_init__(self) -> None:
         if self.subgroups is None:

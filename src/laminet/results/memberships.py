@@ -12,6 +12,8 @@ from laminet.results.fit import FitRecord
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class MembershipRecord(FitRecord):
+    KIND = "memberships"
+
     layer: Hashable
     memberships: pd.DataFrame
     degrees: pd.Series

@@ -8,6 +8,8 @@ import pandas as pd
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SummaryRecord:
+    KIND = "summary"
+
     name: str
     eigenvalues: np.ndarray
     eigenvectors: pd.DataFrame

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -18,24 +18,28 @@ from exactness import assert_identical
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra import numpy as st_numpy
-from scipy import sparse
 
 from laminet import LaminetError
 from laminet.io.saving.archive import read_record, save_record
 
 
-class Pair(NamedTuple):
+@dataclass(frozen=True)
+class Pair:
     low: float
     high: float
 
 
 @dataclass(frozen=True)
 class Inner:
+    KIND = "inner"
+
     pair: Pair
 
 
 @dataclass(frozen=True)
 class Box:
+    KIND = "box"
+
     value: Any
     inner: dict[str, Inner] | None = None
 
@@ -78,7 +82,6 @@ INDEXES = [
 ]
 VALUES = [
     *NAMES,
-    *INDEXES,
     *(pd.DataFrame(np.eye(len(index)), index, index) for index in INDEXES),
     *(pd.Series(index.to_flat_index().array, index, index.dtype, 3) for index in INDEXES),
     *(pd.DataFrame(index=index) for index in INDEXES),
@@ -89,8 +92,6 @@ VALUES = [
     pd.DataFrame({"text": pd.Series(["a"], dtype=object), "day": DAYS[:1]}),
     pd.DataFrame(columns=["a", "b"]),
     *(ODD_NAN, np.array(3), np.array([[(1, 2), None]], object), np.array(["a", "bc"])),
-    *(sparse.csr_array(MATRIX).asformat(name) for name in ("csr", "csc", "coo", "lil", "dok")),
-    *(sparse.csr_matrix(MATRIX), sparse.coo_matrix(MATRIX), sparse.csr_array((4, 4), dtype=bool)),
 ]
 
 
@@ -128,7 +129,8 @@ arrays = st_numpy.arrays(st_numpy.scalar_dtypes(), st_numpy.array_shapes(min_sid
 
 
 @given(
-    st.recursive(names | arrays, lambda x: st.lists(x) | st.dictionaries(names, x), max_leaves=8)
+    st.recursive(names | arrays, lambda x: st.tuples(x, x) | st.dictionaries(st.text("ab"), x))
+    | st.recursive(names, lambda x: st.lists(x) | st.dictionaries(names, x), max_leaves=8)
 )
 def test_any_nesting_comes_back_exactly(tmp_path_factory, value):
     assert_identical(again(Box(value), tmp_path_factory.mktemp("box")), Box(value))
@@ -136,7 +138,7 @@ def test_any_nesting_comes_back_exactly(tmp_path_factory, value):
 
 def test_shared_names_are_stored_once_and_keep_their_own_titles(tmp_path):
     index = pd.Index([f"node {at}" for at in range(200)], name="node")
-    box = Box([pd.Series(1, index), pd.DataFrame(index=index), index.rename("other")])
+    box = Box(tuple(pd.Series(1, own) for own in (index, index.copy(), index.rename("other"))))
     assert_identical(again(box, tmp_path), box)
     assert (tmp_path / "box.npz").read_bytes().count(b'"node 199"') == 2
 
@@ -146,7 +148,7 @@ def test_numpy_opens_the_file_and_equal_records_give_equal_bytes(tmp_path):
         save_record(Box(MATRIX.copy()), tmp_path / name)
     assert (tmp_path / "a.npz").read_bytes() == (tmp_path / "b.npz").read_bytes()
     with np.load(tmp_path / "a.npz", allow_pickle=False) as opened:
-        assert_identical(opened["0"], MATRIX)
+        assert_identical(opened["value"], MATRIX)
 
 
 def test_a_value_with_no_form_is_refused_and_nothing_is_written(tmp_path):
@@ -172,15 +174,32 @@ def test_damage_anywhere_is_an_error_or_changes_nothing(tmp_path):
 
 def test_a_newer_version_says_to_upgrade(tmp_path):
     again(Box(1), tmp_path)
-    rewrite(tmp_path / "box.npz", lambda document: document.update(version=2, content={"new": []}))
-    with pytest.raises(LaminetError, match=r"format version 2.*Upgrade laminet"):
+    rewrite(tmp_path / "box.npz", lambda document: document.update(version=3, fields={"new": []}))
+    with pytest.raises(LaminetError, match=r"format version 3.*Upgrade laminet"):
         read_record(tmp_path / "box.npz", Box)
+
+
+def test_a_field_that_an_older_file_lacks_takes_its_default(tmp_path):
+    again(Box(1, {"a": Inner(Pair(0, 1))}), tmp_path)
+    rewrite(tmp_path / "box.npz", lambda document: document["fields"].pop("inner"))
+    assert read_record(tmp_path / "box.npz", Box) == Box(1)
+
+
+def test_a_field_from_a_later_release_says_to_upgrade(tmp_path):
+    again(Box(1), tmp_path)
+    rewrite(tmp_path / "box.npz", lambda document: document["fields"].update(new={"value": 1}))
+    with pytest.raises(LaminetError, match=r"field 'new'.*Upgrade laminet"):
+        read_record(tmp_path / "box.npz", Box)
+
+
+def test_names_that_are_only_equal_are_not_taken_for_the_same(tmp_path):
+    box = Box(tuple(pd.Series(0, pd.Index([name, "a"], object)) for name in (1, 1.0, True)))
+    assert_identical(again(box, tmp_path), box)
 
 
 def test_a_class_that_the_file_names_is_not_imported(tmp_path):
     again(Box(1), tmp_path)
-    content = {"record": ["colorsys.rgb_to_hls", ["r", 0], ["g", 0], ["b", 0]]}
-    rewrite(tmp_path / "box.npz", lambda document: document.update(content=content))
+    rewrite(tmp_path / "box.npz", lambda document: document.update(kind="colorsys.rgb_to_hls"))
     before = set(sys.modules)
     with pytest.raises(LaminetError, match="damaged"):
         read_record(tmp_path / "box.npz", Box)
@@ -195,13 +214,12 @@ def npy(array):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        ({"0.npy": npy(np.array([None], object))}, "allow_pickle"),
-        ({"1.npy": npy(np.array([1, 99], np.int32))}, "indices must be"),
+        ({"value.npy": npy(np.array([None], object))}, "allow_pickle"),
         ({"compression": zipfile.ZIP_DEFLATED}, "is compressed"),
     ],
 )
-def test_pickles_wild_indices_and_compressed_members_are_refused(tmp_path, edit, cause):
-    again(Box(sparse.csr_array(MATRIX)), tmp_path)
+def test_pickles_and_compressed_members_are_refused(tmp_path, edit, cause):
+    again(Box(MATRIX), tmp_path)
     rewrite(tmp_path / "box.npz", **edit)
     with pytest.raises(LaminetError, match=cause):
         read_record(tmp_path / "box.npz", Box)

@@ -1,21 +1,26 @@
 """Groups of layers, with the communities of each group."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from laminet.api.differences import Differences, differences
 from laminet.api.fits.base import Fit
+from laminet.api.fitted import check_same
 from laminet.api.placement import assigned
+from laminet.core.presence import presence
 from laminet.errors import LaminetError
-from laminet.estimators.clustering.assignment import Assigner
+from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.mixed import mixed_memberships
 from laminet.linalg.threads import serial_blas
+from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import find
+from laminet.network.stack import Stack
 from laminet.report.views.clusters import ClusteringViews
 
 
@@ -34,8 +39,6 @@ class LayerClustering(ClusteringViews, Fit):
     `subgroups` is the finest grouping that recurs, or `groups` if there is none finer. `present` is
     nodes by layers, and says which nodes are part of each.
     """
-
-    assigner: Assigner
 
     @cached_property
     def block_matrices(self) -> dict[Hashable, pd.DataFrame]:
@@ -81,3 +84,18 @@ class LayerClustering(ClusteringViews, Fit):
         if not isinstance(net, Multiplex):
             raise LaminetError(f"The new layers are a {type(net).__name__}, not a Multiplex.")
         return assigned(self.assigner, self.communities.index, net.weigh_by(self.weighting), absent)
+
+    def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
+        if self.present is not None:
+            return self
+        layers = layers.select(self.digests.index.get_indexer(self.groups.index))
+        labels = self.communities.to_numpy(np.intp, na_value=-1)[np.argsort(self.node_rows)]
+        for found, saved in zip(
+            block_densities(layers, list(labels.T)), self.densities, strict=True
+        ):
+            is_same = np.isclose(found, saved, rtol=1e-4, equal_nan=True).all(axis=(1, 2))
+            check_same(self.groups.index[~is_same])
+        present = presence(layers).T[self.node_rows]
+        return replace(
+            self, present=pd.DataFrame(present, self.communities.index, self.groups.index)
+        )

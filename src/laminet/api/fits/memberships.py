@@ -10,14 +10,18 @@ import pandas as pd
 
 from laminet.api.comparison import Comparison, compare
 from laminet.api.fits.base import Fit
+from laminet.api.fitted import check_same, digest
 from laminet.core.dcmm import Dcmm
 from laminet.errors import LaminetError
 from laminet.estimators.links import missing_links
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.threads import serial_blas
+from laminet.network.layer import Layer
 from laminet.network.limits import check_dense
 from laminet.network.multiplex import Multiplex
-from laminet.network.names import find_pairs
+from laminet.network.names import find, find_pairs
+from laminet.network.stack import Stack
+from laminet.network.unobserved import renumbered
 from laminet.report.views.memberships import MembershipViews
 
 if TYPE_CHECKING:
@@ -105,6 +109,12 @@ class MembershipFit(MembershipViews, Fit):
             raise LaminetError("Give one or more later fits, as in fit.plot_flows(next_year).")
         fits = list(accumulate(later, lambda before, fit: fit.matched_to(before), initial=self))
         return self._flows(fits, names, ax)
+
+    def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
+        own = digest(renumbered(self.edges, self.node_rows, self.edges.n_nodes))
+        found = self.digests.iloc[[find(self.digests.index, self.layer, "layer")]]
+        check_same(found.index[found != own])
+        return self
 
     def _model(self) -> Dcmm:
         parts = (self.memberships, self.degrees, self.connectivity)

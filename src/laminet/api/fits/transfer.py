@@ -1,11 +1,23 @@
 """The mixed memberships of a target network, estimated with the help of sources."""
 
 from dataclasses import dataclass, fields, replace
-from typing import Any
+from typing import Any, Self
 
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+
+from laminet.api.blend import restored, with_sums
 from laminet.api.fits.memberships import MembershipFit
+from laminet.api.fitted import needs_network
 from laminet.estimators.transfer.expectation import Expectation
+from laminet.linalg.operators import Eigenpairs
+from laminet.network.layer import Layer
+from laminet.network.multiplex import Multiplex
+from laminet.network.stack import Stack
+from laminet.network.unobserved import renumbered
 from laminet.report.views.transfer import TransferViews
+from laminet.results.transfer import Blend
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -16,10 +28,19 @@ class TransferFit(TransferViews, MembershipFit):
 
     The default method adds each source's `weight` in the communities and its `edge_weight`, and a
     `verdict` from held-out pairs. Its predictions come from `expectation`, which holds more than
-    ΘΠPΠᵀΘ; `dcmm` is that part alone.
+    ΘΠPΠᵀΘ; `dcmm` is that part alone. They rest on the sources' edges, which are not saved, so
+    a loaded fit needs `laminet.load(folder, net=net)` for them.
     """
 
-    expectation: Expectation | None = None
+    @property
+    def expectation(self) -> Expectation | None:
+        """What the default method predicts from."""
+        if (blend := self.blend) is None:
+            return None
+        if blend.lasting is None and blend.sums is not None:
+            raise needs_network("Predictions rest on the sources' edges")
+        smooth = Eigenpairs(blend.values, blend.vectors)
+        return Expectation(smooth, blend.lasting or Layer.of(csr_array(smooth.shape)))
 
     @property
     def dcmm(self) -> MembershipFit:
@@ -27,8 +48,32 @@ class TransferFit(TransferViews, MembershipFit):
         shared = {each.name: getattr(self, each.name) for each in fields(MembershipFit)}
         return replace(MembershipFit(**shared), links=None)
 
+    def _saved(self) -> Self:
+        return replace(self, blend=self.blend and with_sums(self.blend, len(self._edge_weights())))
+
+    def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
+        fit = super()._with_layers(layers, net)._saved()
+        if (blend := fit.blend) is not None and blend.sums is not None:
+            weights, rows = self._edge_weights(), np.argsort(self.node_rows)
+            items = self.digests.index.get_indexer(weights.index)
+            sources = [renumbered(layers.fetch(item), rows, len(rows)) for item in items]
+            blend = restored(blend, sources, weights.to_numpy())
+        return replace(fit, blend=blend, prepared_layers=layers)
+
+    def _edge_weights(self) -> pd.Series:
+        """Of the layers that lent their edges. A summary has none."""
+        weights = self.sources["edge_weight"].iloc[: len(self.layer_attributes) - 1]
+        return weights[weights > 0]
+
     def _model(self) -> Any:
         return self.expectation or super()._model()
 
     def _expectation(self) -> Expectation:
         return self.expectation or super()._expectation()
+
+
+def blend_of(expectation: Expectation | None, node_rows: np.ndarray) -> Blend | None:
+    if expectation is None:
+        return None
+    own = expectation.reordered(node_rows)
+    return Blend(own.smooth.values, own.smooth.vectors, lasting=own.lasting)

@@ -1,10 +1,12 @@
-"""Single values that JSON lacks, each as a list of simpler values."""
+"""Names, attributes and settings in JSON. A value that JSON lacks is `{form: [part, ...]}`."""
 
 import datetime as dt
+import math
 import struct
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 from uuid import UUID
@@ -60,6 +62,11 @@ FORMS = {
     "numpy": Form(
         np.generic, lambda x: [np.array(x).dtype.str, np.array(x).tobytes()], _numpy_scalar
     ),
+    "ndarray": Form(
+        np.ndarray,
+        lambda x: [x.dtype.str, list(x.shape), list(x.ravel())],
+        lambda dtype, shape, items: np.fromiter(items, dtype, len(items)).reshape(shape),
+    ),
     "float": Form(float, lambda x: [struct.pack(">d", x)], lambda x: struct.unpack(">d", x)[0]),
     "complex": Form(complex, _attributes("real", "imag"), complex),
     "bytes": Form(bytes, lambda value: [value.hex()], bytes.fromhex),
@@ -88,3 +95,32 @@ FORMS = {
     "UUID": Form(UUID, _text, UUID),
     "Path": Form(Path, lambda path: [path.as_posix()], Path),
 }
+BUILDERS = {name: form.build for name, form in FORMS.items()}
+_PLAIN = {str, int, bool, type(None)}
+
+
+def encoded(value: Any) -> Any:
+    kind: type = type(value)
+    if kind in _PLAIN or (kind is float and math.isfinite(value)):
+        return value
+    if isinstance(value, list):
+        return value if set(map(type, value)) <= _PLAIN else list(map(encoded, value))
+    name = _form_name(kind)
+    return {name: encoded(FORMS[name].parts(value))}
+
+
+def decoded(value: Any, builders: Mapping[str, Callable[..., Any]] = BUILDERS) -> Any:
+    if isinstance(value, list) and not set(map(type, value)) <= _PLAIN:
+        return [decoded(each, builders) for each in value]
+    if isinstance(value, dict):
+        ((name, parts),) = value.items()
+        return builders[name](*decoded(parts, builders))
+    return value
+
+
+@cache
+def _form_name(kind: type) -> str:
+    for name, form in FORMS.items():
+        if issubclass(kind, form.kind):
+            return name
+    raise TypeError(f"it holds a value of type {kind.__name__}")
