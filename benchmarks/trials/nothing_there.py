@@ -84,9 +84,8 @@ def thinned_graph(run: Run) -> list[np.ndarray]:
 
 
 def copied_tree(run: Run) -> list[np.ndarray]:
-    return [planted.random_tree(run.rng, run.integer("nodes", 100, 400))] * run.integer(
-        "layers", 4, 8
-    )
+    tree = planted.random_tree(run.rng, run.integer("nodes", 100, 400))
+    return [tree] * run.integer("layers", 4, 8)
 
 
 REPEATS = {"thinned copies of a random graph": thinned_graph, "copies of a tree": copied_tree}

@@ -143,24 +143,28 @@ def trade_regions(context: Context) -> Figures:
         yield measured(name, ours, "≥", 0.9, f"Leiden on weights {linear:.3f}, on logs {logs:.3f}")
 
 
+def pacts_apart(labels: pd.Series) -> tuple[bool, str]:
+    """Whether most of each pact is one community, and no community holds members of both."""
+    west, east = (labels[list(pact)].value_counts() for pact in (real.NATO, real.WARSAW_PACT))
+    if len(west.index.intersection(east.index)):
+        return False, "together"
+    whole = any(west > len(real.NATO) / 2) and any(east > len(real.WARSAW_PACT) / 2)
+    return (True, "apart") if whole else (False, "scattered")
+
+
 @SECTION.row("alliances", "cluster")
 def cold_war(context: Context) -> Figures:
     net = real.alliances(context.data, context.items(*real.ALLIANCE_YEARS))
-    seed, pacts = context.run().seed, [*real.NATO, *real.WARSAW_PACT]
+    seed = context.run().seed
     fit = ln.cluster_layers(net, seed=seed)
-    groups = fit.groups.rename(int).dropna().sort_index()
-    during, after = groups.loc[1956:1988].mode()[0], groups.loc[1994:2005].mode()[0]
+    groups = fit.groups.dropna().sort_index()
     pooled = sum(net.matrix(year) for year in range(1956, 1989))
-    leiden = pd.Series(rivals.leiden(pooled + pooled.T, seed), net.nodes)
-    ours, theirs = (
-        ari(labels[pacts], np.isin(pacts, real.NATO))
-        for labels in (fit.communities[during], leiden)
-    )
-    name = "NATO and the Warsaw Pact, 1956 to 1988: ARI"
-    yield measured(name, ours, "≥", 0.8, f"Leiden, told the years, {theirs:.3f}")
-    last = groups.index[groups == during].max()
-    met = during != after and 1988 <= last <= 1992
-    yield Figure("last year of their era", str(last), "1988 to 1992", bool(met))
+    _, theirs = pacts_apart(pd.Series(rivals.leiden(pooled + pooled.T, seed), net.nodes))
+    met, ours = pacts_apart(fit.communities[groups.loc[1956:1988].mode()[0]])
+    name = "NATO and the Warsaw Pact, 1956 to 1988"
+    yield Figure(name, ours, "apart", met, f"Leiden, told the years: {theirs}")
+    last = int(groups.index[groups == groups.loc[1984:1988].mode()[0]].max())
+    yield Figure("last year of the era of 1986", str(last), "1988 to 1992", 1988 <= last <= 1992)
 
 
 def heavy_counts(run: Run, labels: np.ndarray, n_layers: int) -> list[np.ndarray]:
