@@ -6,15 +6,13 @@ Each still gives (r² - 1) I ± r A + D a negative eigenvalue, where r² is the 
 
 import numpy as np
 
-from laminet.core.spectrum import Spectrum
+from laminet.core.spectrum import EDGE_ERROR, Spectrum
 from laminet.linalg.eigen import eigenpairs_within
 from laminet.linalg.operators import scaled
 from laminet.network.layer import Layer
 
 # In denser layers the edge of the noise is as sharp a test.
 _SPARSE_DEGREE = 15
-# In a large layer the noise comes right up to the threshold.
-_MARGIN = 1.01
 
 
 def suits_bethe(layer: Layer) -> bool:
@@ -38,4 +36,4 @@ def bethe_strengths(layer: Layer, spectrum: Spectrum) -> np.ndarray:
     for sign in (1, -1):
         rows = np.flatnonzero(sign * spectrum.values > 0)
         strengths[rows] = np.sort(sign * values)[::-1][: len(rows)]
-    return strengths * np.sqrt(excess) / _MARGIN
+    return strengths * np.sqrt(excess) / (1 + EDGE_ERROR)

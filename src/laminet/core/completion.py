@@ -7,7 +7,7 @@ from laminet.linalg.eigen import top_eigenpairs
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 
-_FILLING_ROUNDS = 4
+FILLING_ROUNDS = 4
 _NULL = 1e-5
 
 
@@ -31,7 +31,7 @@ def completed(layer: Layer, rank: int, seed: int = 0) -> Layer:
     n_seen = n_partners - np.bincount(layer.missing_pairs.ravel(), minlength=layer.n_nodes)
     degrees = layer.degrees() * n_partners / np.maximum(n_seen, 1)
     guess = filled(degrees[rows] * degrees[columns] / (degrees.sum() or 1))
-    for _ in range(_FILLING_ROUNDS):
+    for _ in range(FILLING_ROUNDS):
         guess = filled(top_eigenpairs(guess, rank, seed=seed).entries(rows, columns))
     return guess
 

@@ -1,5 +1,10 @@
-"""The number of communities: the last clear gap among the eigenvalues that stand above noise."""
+"""The one choice of the number of communities, from the eigenvalues that stand above the noise.
 
+K is the last clear gap among them. Real networks often have structure at every scale and no clear
+gap. K is then the count with the largest product of its gap and its partition's modularity.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from math import isqrt
 
@@ -7,30 +12,31 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.bethe import bethe_strengths, suits_bethe
-from laminet.core.completion import completed
-from laminet.core.coverage import filled, main_nodes, restricted, restricted_layer
+from laminet.core.blocks.fitting import spectral_partition
+from laminet.core.blocks.merging import merge_path
+from laminet.core.blocks.model import Totals
+from laminet.core.ceiling import flattened
+from laminet.core.completion import FILLING_ROUNDS
+from laminet.core.coverage import main_nodes, restricted, restricted_layer
+from laminet.core.factors import Factors
+from laminet.core.observed import Observed
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
 from laminet.linalg.operators import Eigenpairs, Operator
 from laminet.network.components import largest
 from laminet.network.layer import Layer
+from laminet.network.limits import MAX_COMMUNITIES
 from laminet.progress import stage
 
-# Each count fills one width of the eigensolver's block.
-_COUNTS = (6, 12, 25, 51)
+# Smaller communities leave too few pairs from which to measure the noise.
 _NODES_PER_COMMUNITY = 5
-_CLEAR_GAP, _FAINT_GAP = 2.0, 1.35
-_BARELY = 1.15
+# An eigenvalue's lead over the noise is a clear gap if it is this many times the next one's.
+CLEAR_GAP = 2.0
 
 
 @dataclass(frozen=True, eq=False)
 class CommunityChoice:
-    """The chosen K, and a row of evidence for each K that was considered.
-
-    `eigenvalue` is the K-th of the normalised network, and `noise` the largest that noise would
-    give. `gap` is its lead over the noise, as a multiple of the next eigenvalue's. `fit` is the
-    network's model of rank K.
-    """
+    """The chosen K, a row of evidence for each K that was considered, and the model of rank K."""
 
     evidence: pd.DataFrame
     fit: Eigenpairs
@@ -46,16 +52,64 @@ class CommunityChoice:
         return replace(self, fit=Eigenpairs(self.fit.values, vectors))
 
 
+def gap_table(values: np.ndarray, bulk: np.ndarray, margins: np.ndarray | float) -> pd.DataFrame:
+    """By K: the K-th `eigenvalue`, the most that `noise` would give, and the `gap` to the next.
+
+    Noise ends at `bulk`, give or take that share of it.
+    """
+    leads = np.maximum(np.abs(values) / bulk - 1, 0) + margins
+    gaps = np.append(leads[:-1] / leads[1:], np.nan)
+    columns = {"eigenvalue": values, "noise": bulk * (1 + margins), "gap": gaps}
+    return pd.DataFrame(columns, pd.RangeIndex(1, len(values) + 1, name="n_communities"))
+
+
+def signal_gaps(evidence: pd.DataFrame) -> pd.Series:
+    """The gap after each K from 2 on whose eigenvalue is above the noise."""
+    return evidence["gap"][evidence["eigenvalue"].abs() > evidence["noise"]].loc[2:].dropna()
+
+
+def search_widths(n_nodes: int) -> Iterator[int]:
+    """How many eigenvalues to compute in turn. Each fills one width of the eigensolver's block."""
+    most = min(max(n_nodes // _NODES_PER_COMMUNITY, isqrt(n_nodes)), MAX_COMMUNITIES) + 1
+    for width in (8 << doubling for doubling in range(most.bit_length())):
+        yield (count := min((width - 1) * 4 // 5 + 1, most))
+        if count == most:
+            return
+
+
+def is_exhausted(evidence: pd.DataFrame) -> bool:
+    """Whether more eigenvalues are unlikely to show a later gap: the last is noise, or the leads
+    over the noise fade smoothly, by a clear gap's worth over the second half of the table."""
+    sizes, noise = evidence["eigenvalue"].abs().to_numpy(), evidence["noise"].iloc[-1]
+    middle = len(sizes) // 2
+    fading = (sizes[middle] - noise) / evidence["gap"].iloc[middle:].max()
+    return bool(
+        sizes[-1] <= noise
+        or (middle > _NODES_PER_COMMUNITY and fading > CLEAR_GAP * (sizes[-1] - noise))
+    )
+
+
+def best_count(evidence: pd.DataFrame, modularities: Callable[[int], np.ndarray]) -> int:
+    """`modularities(r)` has one for each count from 1 on, from a partition into about r."""
+    gaps = signal_gaps(evidence)
+    clear = gaps[gaps >= CLEAR_GAP]
+    if len(clear) or len(gaps) < 2:
+        return int(max([1, *(clear if len(clear) else gaps).index]))
+    found = np.abs(modularities(int(gaps.index[-1])))
+    return int((gaps * pd.Series(found, range(1, len(found) + 1))).fillna(-1).idxmax())
+
+
 def choose_for_layer(layer: Layer, seed: int = 0, *, connected: bool = False) -> CommunityChoice:
     """K for a prepared layer with an edge: for all but its tiny components, or, for a method that
     needs a `connected` network, for its largest."""
     kept, labels = main_nodes(layer)
     kept = largest(labels) if connected else kept
-    layer = restricted_layer(layer, kept)
-    choice = _choose(filled(layer), seed, layer)
+    observed = Observed.of(restricted_layer(layer, kept)).flattened()
+    choice = _choose(observed.completed(), seed, observed.layer)
     # A block of unobserved pairs, filled by degrees alone, can itself look like a community.
-    while len(layer.missing_pairs) and choice.n_communities > 2:
-        fewer = _choose(filled(completed(layer, choice.n_communities - 1, seed)), seed, layer)
+    while observed.mask.has_gaps and choice.n_communities > 2:
+        model = _completion(observed, choice.n_communities - 1, seed)
+        fewer = _choose(observed.completed(model), seed, observed.layer)
         if fewer.n_communities >= choice.n_communities:
             break
         choice = fewer
@@ -63,9 +117,9 @@ def choose_for_layer(layer: Layer, seed: int = 0, *, connected: bool = False) ->
 
 
 def choose_communities(operator: Operator, seed: int = 0, thorough: bool = True) -> CommunityChoice:
-    """K for a noisy symmetric operator, such as a mean of layers, with a positive row sum."""
+    """K for a noisy symmetric operator with entries up to 1, such as a mean of layers."""
     kept = row_sums(operator) > 0
-    return _choose(restricted(operator, kept), seed, None, thorough).among(kept)
+    return _choose(flattened(restricted(operator, kept)), seed, None, thorough).among(kept)
 
 
 def _choose(
@@ -73,77 +127,49 @@ def _choose(
 ) -> CommunityChoice:
     """`layer` is the one that the operator stands for, if there is just one."""
     stage("Choosing the number of communities")
-    most = max(operator.shape[0] // _NODES_PER_COMMUNITY, isqrt(operator.shape[0])) + 1
-    for count in _COUNTS:
-        spectrum = without_saturation(
-            regularised_spectrum(operator, min(count, most), seed, count if thorough else 1)
-        )
+    start = None
+    for count in search_widths(operator.shape[0]):
+        whole = regularised_spectrum(operator, count, seed, count if thorough else 1, start)
+        spectrum, start = without_saturation(whole), whole.vectors
         evidence = _evidence(spectrum)
-        rank = _best(evidence)
         if layer is not None and suits_bethe(layer):
-            rank, evidence = _with_faint(rank, evidence, bethe_strengths(layer, spectrum))
-        if count >= most or _is_settled(evidence, is_first=count == _COUNTS[0]):
+            evidence = _with_faint(evidence, bethe_strengths(layer, spectrum))
+        if is_exhausted(evidence):
             break
+    rank = best_count(evidence, lambda count: _modularities(operator, spectrum, count))
+    # Communities that only the Bethe Hessian upholds show no gap, so after the last they all count.
+    if all(
+        spectrum.n_signals(later) < later for later in signal_gaps(evidence).loc[rank + 1 :].index
+    ):
+        rank = max([rank, *signal_gaps(evidence).index])
     return CommunityChoice(evidence, spectrum.fit(rank))
 
 
-def _with_faint(
-    clear: int, evidence: pd.DataFrame, strengths: np.ndarray
-) -> tuple[int, pd.DataFrame]:
-    """Where the rest looks like noise, add the communities that have a strength over 1."""
-    sizes, noise = evidence["eigenvalue"].abs().to_numpy(), evidence["noise"].to_numpy(copy=True)
-    faint = (sizes <= noise) & (strengths > 1)
-    count = clear + int(np.cumprod(faint[clear:]).sum())
-    noise[clear:count] = (sizes / np.maximum(strengths, 1))[clear:count]
-    # The last row only bounds those not computed.
-    return max(min(count, len(sizes) - 1), clear), evidence.assign(noise=noise)
-
-
-def verdict(evidence: pd.DataFrame, n_communities: int) -> str:
-    """The evidence in a sentence."""
-    gaps = _gaps(evidence)
-    if n_communities not in gaps:
-        return "No division into communities stands out from the noise."
-    chosen = f"The data chose {n_communities} communities"
-    finer, last = gaps.index[-1] > n_communities, evidence.iloc[n_communities - 1]
-    if not finer and abs(last["eigenvalue"]) < _BARELY * last["noise"]:
-        return f"{chosen}, but not clearly: the last barely stands out from the noise."
-    if gaps[n_communities] < _CLEAR_GAP:
-        return f"{chosen}, but not clearly: the network has structure at many scales."
-    return (
-        f"{chosen}; {'weaker divisions lie within them' if finer else 'the rest looks like noise'}."
-    )
-
-
 def _evidence(spectrum: Spectrum) -> pd.DataFrame:
-    ranks = pd.RangeIndex(1, len(spectrum.values) + 1, name="n_communities")
-    rounding = 1e-4 * abs(spectrum.values[0])
-    noise = np.array([max(spectrum.noise_edge(rank), rounding) for rank in ranks])
-    margins = np.array([spectrum.margin(rank) for rank in ranks])
-    leads = np.maximum(np.abs(spectrum.values) / noise - 1, 0) + margins
-    columns = {
-        "eigenvalue": spectrum.values,
-        "noise": noise * (1 + margins),
-        "gap": np.append(leads[:-1] / leads[1:], np.nan),
-    }
-    return pd.DataFrame(columns, index=ranks)
+    ranks, rounding = range(1, len(spectrum.values) + 1), 1e-4 * abs(spectrum.values[0])
+    bulk = np.array([max(spectrum.noise_edge(rank), rounding) for rank in ranks])
+    return gap_table(spectrum.values, bulk, np.array([spectrum.margin(rank) for rank in ranks]))
 
 
-def _gaps(evidence: pd.DataFrame) -> pd.Series:
-    """The gap after each K from 2 on whose eigenvalue is above the noise."""
-    return evidence["gap"][evidence["eigenvalue"].abs() > evidence["noise"]].loc[2:].dropna()
+def _with_faint(evidence: pd.DataFrame, strengths: np.ndarray) -> pd.DataFrame:
+    """Lower the noise for the run of eigenvalues, from the first on, that either test upholds."""
+    sizes, noise = evidence["eigenvalue"].abs().to_numpy(), evidence["noise"].to_numpy()
+    upheld = np.cumprod((sizes > noise) | (strengths > 1)) & (sizes <= noise)
+    return evidence.assign(noise=np.where(upheld, sizes / np.maximum(strengths, 1), noise))
 
 
-def _is_settled(evidence: pd.DataFrame, is_first: bool) -> bool:
-    """Whether more eigenvalues are unlikely to show a later gap."""
-    reached_noise = abs(evidence["eigenvalue"].iloc[-1]) <= evidence["noise"].iloc[-1]
-    return reached_noise or (not is_first and _gaps(evidence).max() >= _FAINT_GAP)
+def _modularities(operator: Operator, spectrum: Spectrum, count: int) -> np.ndarray:
+    positions = spectrum.vectors[:, :count] * np.abs(spectrum.values[:count])
+    shares = spectral_partition(positions, spectrum.degrees, count).shares
+    weights, volumes = np.maximum(shares.T @ (operator @ shares), 0), spectrum.degrees @ shares
+    totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((2, 1)))
+    return merge_path(totals, shares.sum(axis=0, dtype=np.float64)).modularity
 
 
-def _best(evidence: pd.DataFrame) -> int:
-    """Real networks have ever finer structure and often no clear gap: the widest then serves."""
-    gaps = _gaps(evidence)
-    if gaps.empty:
-        return 1
-    clear = gaps[gaps >= _CLEAR_GAP]
-    return int(gaps.idxmax() if clear.empty else clear.index[-1])
+def _completion(observed: Observed, rank: int, seed: int) -> Factors | None:
+    """A model of this rank for the visible pairs alone."""
+    model = None
+    for _ in range(FILLING_ROUNDS):
+        fit = regularised_spectrum(observed.completed(model), rank, seed).fit(rank)
+        model = Factors.symmetric(fit.vectors, fit.values)
+    return model

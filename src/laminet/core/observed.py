@@ -1,23 +1,32 @@
 """A layer together with its mask, and its degrees once the mask is allowed for."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
+from laminet.core.ceiling import curvature
+from laminet.core.factors import Factors
 from laminet.core.family import Family
 from laminet.core.mask import Mask
 from laminet.core.normalise import regularised
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.operators import Implicit, Operator
 from laminet.network.layer import Layer
+
+_SCALING_STEPS = 12
 
 
 @dataclass(frozen=True, eq=False)
 class Observed:
-    """The part of a layer that a fit may see. `layer` has no edge outside `mask`."""
+    """The part of a layer that a fit may see. `layer` has no edge outside `mask`.
+
+    `observed @ block` multiplies by the layer, less any `curvature` on the visible pairs.
+    """
 
     layer: Layer
     mask: Mask
+    curvature: Factors | None = None
 
     @classmethod
     def of(cls, layer: Layer) -> "Observed":
@@ -26,7 +35,41 @@ class Observed:
     def barring(self, classes: np.ndarray, barred: np.ndarray) -> "Observed":
         """Also without the pairs that `Mask.barring` takes out."""
         kept = ~barred[classes[self.layer.rows()], classes[self.layer.indices]]
-        return Observed(self.layer.keeping(kept), self.mask.barring(classes, barred))
+        return Observed(
+            self.layer.keeping(kept), self.mask.barring(classes, barred), self.curvature
+        )
+
+    def flattened(self) -> "Observed":
+        """Without what the ceiling on its entries does to the pairs of its busiest nodes."""
+        return replace(self, curvature=curvature(self.layer, self.mask, self.activity, self.family))
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.layer.shape
+
+    def __matmul__(self, block: np.ndarray) -> np.ndarray:
+        product = self.layer @ block
+        if self.curvature is not None:
+            product -= self.mask.visible_product(self.curvature, block)
+        return product
+
+    def completed(self, model: Factors | None = None) -> Operator:
+        """The layer with its diagonal and unseen pairs as in `model`, or else as degrees expect.
+
+        Zeros there would read as evidence that the nodes avoid each other.
+        """
+        model = model or Factors.symmetric(self.activity[:, None], np.ones(1))
+        diagonal = model.diagonal().astype(np.float32)[:, None]
+
+        def apply(block: np.ndarray) -> np.ndarray:
+            product = self @ block
+            if self.mask.is_complete:
+                product += diagonal * block
+            else:
+                product += model @ block - self.mask.visible_product(model, block)
+            return product
+
+        return Implicit(self.layer.n_nodes, apply)
 
     @cached_property
     def family(self) -> Family:
@@ -55,6 +98,17 @@ class Observed:
     def full_degrees(self) -> np.ndarray:
         """What the degrees would be if every pair were visible."""
         return self.degrees * self.degrees.sum() / (self.counts.sum() + 1e-300)
+
+    @cached_property
+    def activity(self) -> np.ndarray:
+        """The θ for which θθᵀ gives each node its degree on the visible pairs (Sinkhorn)."""
+        theta = ratio(self.degrees, np.sqrt(self.counts.sum()))
+        for _ in range(_SCALING_STEPS):
+            misses = ratio(self.counts, theta * (self.mask @ theta)) + (theta == 0)
+            theta = theta * np.sqrt(misses)
+            if np.abs(misses - 1).max() < 1e-3:
+                break
+        return theta
 
     @cached_property
     def dispersion(self) -> np.ndarray:

@@ -5,11 +5,13 @@ from functools import cached_property
 
 import numpy as np
 
+from laminet.core.noise import noise_edge
+from laminet.core.normalise import degree_scales
 from laminet.linalg.eigen import THOROUGH, top_eigenpairs
 from laminet.linalg.operators import Eigenpairs, Operator, scaled
 
-# The share of the mean degree added to each degree, so that no eigenvector sits on a few leaves.
-_REGULARISER = 0.25
+# In a large sparse layer the noise passes its edge by up to this share, which does not fade with n.
+EDGE_ERROR = 0.01
 _PROBES, _EXACT_NODES = 8, 500
 _LARGE, _FIRST_TOLERANCE = 4_000, 0.05
 
@@ -39,39 +41,40 @@ class Spectrum:
         return self.residual(rank) * size / max(size - rank, 1) / self.poisson.sum()
 
     def noise_edge(self, rank: int) -> float:
-        """The largest eigenvalue that noise alone would give, if the model had this rank.
+        """Where the bulk of the noise ends, if the model had this rank.
 
         It is the edge of the semicircle law, less the part that a tree-like graph does not reach.
         """
         typical = np.mean(self.poisson**2) / np.mean(self.poisson)
-        variance = self.dispersion(rank) * max(typical, self._noisiest(rank))
+        variance = self.dispersion(rank) * max(typical, self._noisiest[rank - 1])
         sparsity = min(variance / self.values[0] ** 2, 0.5)
         return 2 * float(np.sqrt(variance * (1 - sparsity)))
 
-    def _noisiest(self, rank: int) -> float:
-        """The top eigenvalue of the fitted variances, which a small, separate community raises."""
-        core = self.values[:rank, None] * self._overlaps[:rank, :rank]
-        return float(np.linalg.eigvals(core).real.max())
-
     @cached_property
-    def _overlaps(self) -> np.ndarray:
-        rows = self.scales[:, None] * self.vectors
-        return rows.T @ rows
+    def _noisiest(self) -> np.ndarray:
+        """By rank, the top eigenvalue of the fitted variances, which a small community raises."""
+        rows, count = self.scales[:, None] * self.vectors, len(self.values)
+        core = self.values[:, None] * (rows.T @ rows)
+        ranks = np.unique(np.geomspace(1, count, 16).round()).astype(int)
+        tops = [np.linalg.eigvals(core[:rank, :rank]).real.max() for rank in ranks]
+        return np.interp(np.arange(1, count + 1), ranks, tops)
 
     def margin(self, rank: int) -> float:
-        """The share by which noise can pass its edge, which falls as n^(-2/3) (Tracy and Widom).
+        """The share by which noise can pass that edge.
 
-        Communities that barely touch each have noise of their own, and n is then the size of one.
+        Communities that barely touch each have noise of their own, on the nodes of just one.
         """
-        n_blocks = np.sum((self.values[:rank] / self.values[0]) ** 2)
-        return 0.01 + 1.9 * float(len(self.degrees) / n_blocks) ** (-2 / 3)
+        size = len(self.degrees) / np.sum((self.values[:rank] / self.values[0]) ** 2)
+        return float(noise_edge(1 / size, size) / 2 - 1 + EDGE_ERROR)
 
     def n_signals(self, rank: int) -> int:
         """How many of the eigenvalues stand out from the noise that a model of this rank leaves."""
         return int(np.sum(np.abs(self.values) > (1 + self.margin(rank)) * self.noise_edge(rank)))
 
 
-def regularised_spectrum(operator: Operator, count: int, seed: int, n_wanted: int = 0) -> Spectrum:
+def regularised_spectrum(
+    operator: Operator, count: int, seed: int, n_wanted: int = 0, start: np.ndarray | None = None
+) -> Spectrum:
     """At most `count` eigenpairs. Every row of the operator must hold something.
 
     A large operator is searched thoroughly only if fewer than `n_wanted`, by default all, stand
@@ -81,19 +84,19 @@ def regularised_spectrum(operator: Operator, count: int, seed: int, n_wanted: in
     degrees = row_sums(operator)
     # A row of a low-rank estimate can sum to less than nothing.
     degrees = np.maximum(degrees, 1e-9 * np.abs(degrees).mean())
-    scales = (degrees + _REGULARISER * degrees.mean()) ** -0.5
+    scales = degree_scales(degrees)
     normalised, probes = scaled(operator, scales), _probes(size, seed)
     images = normalised @ probes
     poisson = np.abs(scales * (normalised @ scales[:, None])[:, 0])
 
-    def solved(tolerance: float, start: np.ndarray | None = None) -> Spectrum:
+    def solved(tolerance: float, start: np.ndarray | None) -> Spectrum:
         pairs = top_eigenpairs(normalised, count, seed=seed, tolerance=tolerance, start=start)
         remainder = np.sum((images - pairs @ probes) ** 2, dtype=np.float64)
         return Spectrum(pairs.values, pairs.vectors, degrees, scales, float(remainder), poisson)
 
     if size < _LARGE:
-        return solved(THOROUGH)
-    first, rank = solved(_FIRST_TOLERANCE), min(n_wanted or count, count)
+        return solved(THOROUGH, start)
+    first, rank = solved(_FIRST_TOLERANCE, start), min(n_wanted or count, count)
     return first if first.n_signals(rank) >= rank else solved(THOROUGH, first.vectors)
 
 

@@ -3,10 +3,14 @@
 from functools import cache
 
 import numpy as np
+from scipy.linalg import qr
+from scipy.sparse import csc_array
 from threadpoolctl import ThreadpoolController
 
+from laminet.linalg.arithmetic import row_dots
+
 # Restarts are compared on this many points at most, and only the best one sees them all.
-_SAMPLE = 5_000
+_SAMPLE, _PER_CLUSTER = 5_000, 100
 
 
 def kmeans(
@@ -25,6 +29,52 @@ def kmeans(
         if len(sample) < len(points):
             model = KMeans(n_clusters, init=model.cluster_centers_, n_init=1).fit(ordered)
         return model.predict(points).astype(np.intp), model.cluster_centers_
+
+
+def pivoted_kmeans(points: np.ndarray, n_clusters: int, weights: np.ndarray) -> np.ndarray:
+    """Labels for points that lie near rays, with no random choice, however many rays there are.
+
+    Pivoted QR finds a point on each ray (Damle, Minden and Ying 2019). Clusters beyond the number
+    of columns come from halving the widest ones. With too few distinct points there are fewer.
+    """
+    rows = np.argsort(weights, kind="stable")[
+        :: -(-len(points) // max(_SAMPLE, _PER_CLUSTER * n_clusters))
+    ]
+    sample = points[rows]
+    # The busiest of like points is the least noisy, so it leads.
+    pivots = qr(sample.T * weights[rows] ** 0.25, mode="r", pivoting=True)[1]
+    centres = _lloyd(sample, sample[pivots[: min(n_clusters, points.shape[1])]])
+    while len(centres) < n_clusters:
+        labels = _nearest(sample, centres)
+        misses = sample - centres[labels]
+        spreads = np.bincount(labels, row_dots(misses, misses))
+        if spreads.max() < 1e-9:
+            break
+        own = misses[labels == (widest := spreads.argmax())]
+        variances, axes = np.linalg.eigh(own.T @ own / len(own))
+        step = axes[:, -1] * np.sqrt(variances[-1])
+        halves = centres[widest] + [step, -step]
+        centres = _lloyd(sample, np.vstack([np.delete(centres, widest, axis=0), halves]))
+        n_clusters -= len(centres) <= len(spreads)  # a half came out empty
+    if len(sample) < len(points):
+        centres = _lloyd(points, centres, n_steps=2)
+    return np.unique(_nearest(points, centres), return_inverse=True)[1]
+
+
+def _lloyd(points: np.ndarray, centres: np.ndarray, n_steps: int = 20) -> np.ndarray:
+    """Centres that lose all their points are dropped."""
+    for _ in range(n_steps):
+        labels = _nearest(points, centres)
+        members = csc_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
+        sizes = np.bincount(labels)
+        before, centres = centres, (members @ points)[sizes > 0] / sizes[sizes > 0, None]
+        if np.array_equal(before, centres):
+            break
+    return centres
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    return (points @ centres.T - row_dots(centres, centres) / 2).argmax(axis=1)
 
 
 def unit_rows(points: np.ndarray) -> np.ndarray:

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from laminet.core.n_communities import verdict
 from laminet.core.presence import SURE
 from laminet.network.names import plural
 from laminet.report.findings.communities import community_lines
+from laminet.report.findings.sizes import size_sentence
 from laminet.report.wording import shortened, some_names
 from laminet.results.memberships import MembershipRecord
 
@@ -53,7 +53,7 @@ def size_lines(fit: MembershipRecord) -> list[str]:
     evidence = fit.evidence.get("n_communities")
     if evidence is None or "gap" not in evidence:
         return []
-    return [f"  {verdict(evidence, fit.n_communities)}"]
+    return [f"  {size_sentence(evidence, fit.n_communities)}"]
 
 
 def stability_lines(fit: MembershipRecord) -> list[str]:

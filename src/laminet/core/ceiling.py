@@ -1,0 +1,73 @@
+"""What the ceiling on a layer's entries does to it, so that hubs do not look like a community.
+
+Degrees alone give θᵢθⱼ only while that is far below 1. Nearer the ceiling, as between hubs or for
+the ranks of a dense layer, they give more nearly logistic(aᵢ + aⱼ): the β-model of Chatterjee,
+Diaconis and Sly (2011). The difference of the two has a low rank, and is fitted by regression.
+"""
+
+import numpy as np
+from scipy.special import expit, logit
+
+from laminet.core.factors import Factors
+from laminet.core.family import Family
+from laminet.core.mask import Mask
+from laminet.linalg.arithmetic import one_hot, ratio
+from laminet.linalg.eigen import THOROUGH, top_eigenpairs
+from laminet.linalg.operators import Implicit, Operator
+
+_BINS, _RANK = 32, 3
+# A ceiling bends a layer about as much as the β-model does. Much more than that is structure.
+_MOST_BEND = 1.5
+
+
+def flattened(mean: Operator) -> Operator:
+    """A mean of layers less its curvature. Every row must hold something."""
+    degrees = (mean @ np.ones((mean.shape[0], 1)))[:, 0]
+    # A mean has far less noise than a layer, so that a slighter bend would show.
+    bend = curvature(mean, Mask(len(degrees)), degrees / np.sqrt(degrees.sum()), Family(unit=0))
+    return (
+        mean if bend is None else Implicit(len(degrees), lambda block: mean @ block - bend @ block)
+    )
+
+
+def curvature(layer: Operator, mask: Mask, theta: np.ndarray, family: Family) -> Factors | None:
+    """The layer's expectation less θθᵀ, or None where that would be lost in the noise."""
+    mass, n_linked = theta.sum(), np.count_nonzero(theta)
+    # To first order the bend's eigenvalue is Var(θ) / (1 - θ²), with nodes weighted by θ.
+    mean, mean_square = ratio(theta @ theta, mass), ratio((theta**3).sum(), mass)
+    # A normalised eigenvalue leaves no trace below σ√n; half of that is the least worth removing.
+    faint = max(float(ratio(np.sqrt(family.dispersion(mean**2) * n_linked), 2 * mass)), THOROUGH)
+    if mean_square - mean**2 < 1e-9 or _MOST_BEND * (mean_square - mean**2) <= faint * max(
+        1 - mean_square, 0
+    ):
+        return None
+    logs = np.log(np.where(theta > 0, theta, theta.max()))
+    bins = np.unique(np.rint(_BINS * ratio(logs - logs.min(), np.ptp(logs))), return_inverse=True)[
+        1
+    ]
+    members = one_hot(np.where(theta > 0, bins, -1))
+    sizes, masses = members.sum(axis=0, dtype=np.float64), theta @ members
+    roots = np.sqrt(masses / mass)
+    shape = top_eigenpairs(
+        roots[:, None] * _excess(masses / sizes, sizes) * roots, min(_RANK, len(sizes))
+    )
+    relative = (shape.vectors / roots[:, None])[bins]
+    bend = Factors.symmetric(relative * theta[:, None], shape.values)
+
+    def along_bend(image: np.ndarray) -> float:
+        return float(np.einsum("ik,ik,k->", relative, image, shape.values))
+
+    misfit = layer @ relative - theta[:, None] * (mask @ bend.left)
+    amount = ratio(along_bend(misfit), along_bend(mask.visible_product(bend, relative)))
+    values = np.clip(amount, 0, _MOST_BEND) * shape.values
+    return Factors.symmetric(bend.left, values) if abs(values[0]) > faint else None
+
+
+def _excess(theta: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """logistic(a + a′) / θθ′ - 1 between bins of nodes, for the a that keeps each bin's degree."""
+    shares = sizes / sizes.sum()
+    wanted = logit(np.minimum(theta * (shares @ theta), 1 - 0.5 / sizes.sum()))
+    a = wanted / 2
+    for _ in range(_BINS):
+        a += (wanted - logit(expit(a[:, None] + a) @ shares)) / 2
+    return expit(a[:, None] + a) / np.outer(theta, theta) - 1

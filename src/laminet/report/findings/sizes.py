@@ -1,0 +1,34 @@
+"""Why a number of communities was chosen, in plain words."""
+
+import pandas as pd
+
+from laminet.core.n_communities import CLEAR_GAP, signal_gaps
+from laminet.network.names import listed
+
+_BARELY = 1.15  # times the noise
+
+
+def size_sentence(evidence: pd.DataFrame, n_communities: int) -> str:
+    """From a table of eigenvalues, with their `noise` and `gap`."""
+    gaps = signal_gaps(evidence)
+    if n_communities not in gaps:
+        return "No division into communities stands out from the noise."
+    chosen = f"The data chose {n_communities} communities"
+    finer, last = gaps.index[-1] > n_communities, evidence.iloc[n_communities - 1]
+    if not finer and abs(last["eigenvalue"]) < _BARELY * last["noise"]:
+        ending = ", but not clearly: the last barely stands out from the noise."
+    elif gaps[n_communities] < CLEAR_GAP:
+        ending = ", but not clearly: the network has structure at many scales."
+    else:
+        ending = (
+            f"; {'weaker divisions lie within them' if finer else 'the rest looks like noise'}."
+        )
+    return (
+        chosen
+        + ending
+        + other_scales(gaps.index[gaps >= CLEAR_GAP].drop(n_communities, errors="ignore"))
+    )
+
+
+def other_scales(counts: pd.Index) -> str:
+    return f" It also divides clearly into {listed(counts, 'or')}." if len(counts) else ""
