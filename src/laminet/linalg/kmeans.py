@@ -14,9 +14,16 @@ _SAMPLE, _PER_CLUSTER = 5_000, 100
 
 
 def kmeans(
-    points: np.ndarray, n_clusters: int, seed: int = 0, n_starts: int = 10
+    points: np.ndarray,
+    n_clusters: int,
+    seed: int = 0,
+    n_starts: int = 10,
+    start: np.ndarray | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each point's label, and the centres. With too few distinct points there are fewer centres."""
+    """Each point's label, and the centres. With too few distinct points there are fewer centres.
+
+    Centres to `start` from compete with the random starts, of which there may then be none.
+    """
     from sklearn.cluster import KMeans
 
     ordered = points[np.argsort(np.einsum("ij,ij->i", points, points) + points.sum(axis=1) / np.e)]
@@ -25,7 +32,10 @@ def kmeans(
         sample = ordered
         n_clusters = min(n_clusters, _count_distinct(ordered))
     with _openmp().limit(limits=1):
-        model = KMeans(n_clusters, n_init=n_starts, random_state=seed % 2**32).fit(sample)
+        models = [] if start is None else [KMeans(n_clusters, init=start[:n_clusters], n_init=1)]
+        if n_starts or not models:
+            models.append(KMeans(n_clusters, n_init=max(n_starts, 1), random_state=seed % 2**32))
+        model = min((each.fit(sample) for each in models), key=lambda each: each.inertia_)
         if len(sample) < len(points):
             model = KMeans(n_clusters, init=model.cluster_centers_, n_init=1).fit(ordered)
         return model.predict(points).astype(np.intp), model.cluster_centers_

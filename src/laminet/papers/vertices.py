@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from laminet.core.vertices import medians, successive_projection
 from laminet.errors import LaminetError
 from laminet.linalg.kmeans import kmeans
 
@@ -21,17 +22,5 @@ def hunt_vertices(points: np.ndarray, count: int, seed: int) -> np.ndarray:
             f"{count} communities were asked for, but the network tells only {len(clusters)} apart."
         )
     lifted = np.column_stack([np.ones(len(clusters)), centres[clusters]])
-    outermost = clusters[successive_projection(lifted, count)]
-    return np.array([np.median(points[labels == cluster], axis=0) for cluster in outermost])
-
-
-def successive_projection(points: np.ndarray, count: int) -> list[int]:
-    """Pick the longest row, project the rest away from it, and repeat."""
-    rest = points.copy()
-    chosen: list[int] = []
-    for _ in range(count):
-        lengths = np.einsum("ij,ij->i", rest, rest)
-        lengths[chosen] = -1
-        chosen.append(best := int(lengths.argmax()))
-        rest -= np.outer(rest @ rest[best], rest[best]) / (lengths[best] or 1)
-    return chosen
+    outermost = clusters[successive_projection(lifted, count)[:, 0]]
+    return medians(points, (labels == cluster for cluster in outermost))

@@ -9,14 +9,17 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.linalg import eigh
 
 from laminet.core.posterior.frame import Frame
 from laminet.core.posterior.grid import Grid, grid
+from laminet.core.vertices import some_rows
 from laminet.linalg.threads import parallel_map
 
-_SAMPLE, _CHUNK = 8_000, 4_096
+_CHUNK = 4_096
 _ANCHOR = 5  # points' worth of weight that holds a vertex near its start, where nodes are few
 _OVER_RELAXATION = 1.6  # EM moves vertices slowly, and any factor below 2 still converges
+_SHARPNESS = 1.5
 _FAMILY_SHARE = 0.2  # of the prior that stays with the families when single points are freed
 
 
@@ -38,6 +41,15 @@ class Posterior:
     variances: np.ndarray
     slopes: np.ndarray
     purities: np.ndarray
+
+    def estimates(self) -> np.ndarray:
+        """Part of the way from the mean, which has the least squared error but calls no node pure,
+        to the median, which has the least absolute error: the odds of being pure are sharpened."""
+        pure, mixed = self.purities, np.maximum(1 - self.purities, 0)
+        # What is left of each node's distance from its vertex.
+        left = (mixed ** (_SHARPNESS - 1) / (pure**_SHARPNESS + mixed**_SHARPNESS))[:, None]
+        vertices = np.eye(self.means.shape[1])[self.means.argmax(axis=1)]
+        return clipped(vertices + left * (self.means - vertices))
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,8 +89,7 @@ def improve(
     With `free`, each grid point has a weight of its own, which suits the last steps only, since it
     leaves the vertices undetermined. With `inflate`, the scale of the noise is learnt too.
     """
-    if len(cloud.points) > _SAMPLE:
-        cloud = cloud[np.random.default_rng(0).choice(len(cloud.points), _SAMPLE, replace=False)]
+    cloud = cloud[some_rows(len(cloud.points), 0)]
     frame, layout = Frame(simplex.vertices, simplex.grid.blur), simplex.grid
     points, start = frame.place(cloud.points), frame.place(simplex.vertices)
     vertices, prior, inflation = start, simplex.prior, simplex.inflation
@@ -89,7 +100,7 @@ def improve(
         centres = layout.points @ vertices
         weights, log_likelihood = frame.responsibilities(features, centres, prior)
         sums = np.vstack([weights[g] @ f for g, f in zip(frame.groups, features, strict=True)])
-        vertices = vertices + _OVER_RELAXATION * (_vertices(layout, sums, start, anchor) - vertices)
+        vertices = vertices + _OVER_RELAXATION * _step(layout, sums, vertices, start, anchor)
         counts = weights.sum(axis=1)
         prior = layout.family_prior(counts)
         if free:
@@ -101,12 +112,20 @@ def improve(
     return Simplex(vertices @ frame.axes.T + frame.origin, prior, inflation, log_likelihood)
 
 
-def _vertices(layout: Grid, sums: np.ndarray, start: np.ndarray, anchor: np.ndarray) -> np.ndarray:
-    """Weighted least squares on each axis."""
+def _step(
+    layout: Grid, sums: np.ndarray, vertices: np.ndarray, start: np.ndarray, anchor: np.ndarray
+) -> np.ndarray:
+    """Newton's step for weighted least squares on each axis, in O(K³) for all of them.
+
+    An axis's Hessian is taken as a multiple of the pure points' plus a multiple of the mixed ones'.
+    """
     pulls, precisions = np.split(sums[:, :-1].astype(np.float64), 2, axis=1)
-    grams = (layout.points.T * precisions.T[:, None]) @ layout.points
-    grams += anchor[:, None, None] * np.eye(len(start))
-    return np.linalg.solve(grams, (layout.points.T @ pulls + anchor * start).T[..., None])[..., 0].T
+    atoms, count, scales = layout.points, len(vertices), anchor / anchor.mean()
+    slope = atoms.T @ (pulls - precisions * (atoms @ vertices)) + anchor * (start - vertices)
+    pure, mixed = precisions[:count], np.mean(precisions[count:] / scales, axis=1)
+    gram = atoms[count:].T * mixed @ atoms[count:] + anchor.mean() * np.eye(count)
+    values, axes = eigh(np.diag(pure.mean(axis=1)), gram, check_finite=False)
+    return axes @ (axes.T @ slope / (np.outer(values, pure.mean(axis=0) / pure.mean()) + scales))
 
 
 def _excess_noise(frame: Frame, weights: np.ndarray, centres: np.ndarray, cloud: Cloud) -> float:

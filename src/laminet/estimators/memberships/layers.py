@@ -1,12 +1,10 @@
 """A DCMM for one prepared layer, which may be disconnected or partly unobserved."""
 
-from functools import partial
-
 import numpy as np
 
 from laminet.core.completion import completed
 from laminet.core.coverage import filled, main_nodes, restricted_layer
-from laminet.core.dcmm import Dcmm
+from laminet.core.observed import Observed
 from laminet.core.posterior.cone import useful_rank
 from laminet.core.spectrum import Spectrum
 from laminet.errors import check_count
@@ -16,7 +14,6 @@ from laminet.network.components import components, largest
 from laminet.network.layer import Layer
 from laminet.papers.mixed_score import mixed_score
 
-_MOST_REFILLS, _SETTLED, _MOMENTUM = 6, 0.005, 0.6
 # A component that holds less than this much of any mixture of the eigenvectors has no community.
 _REACHED = 0.1
 
@@ -34,29 +31,7 @@ def fit_layer(layer: Layer, n_communities: int, seed: int = 0) -> Estimate:
         if reached.all():
             break
         kept[kept] = reached
-    fit = estimate(operator, spectrum, n_communities, seed)
-    if len(inside.missing_pairs):
-        fit = _refilled(inside, fit, seed)
-    return placed(fit, kept)
-
-
-def _refilled(layer: Layer, fit: Estimate, seed: int) -> Estimate:
-    """Fill the unobserved pairs from the fit and fit again, until their values settle."""
-    rank, pairs, earlier = len(fit.model.connectivity), layer.missing_pairs.T, fit.model
-    for _ in range(_MOST_REFILLS):
-        operator = filled(layer, partial(_ahead, earlier, fit.model))
-        earlier, fit = fit.model, estimate(operator, spectrum_for(operator, rank, seed), rank, seed)
-        change = np.abs(fit.model.entries(*pairs) - earlier.entries(*pairs)).sum()
-        if change < _SETTLED * layer.degrees().sum():
-            break
-    return fit
-
-
-def _ahead(earlier: Dcmm, latest: Dcmm, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    """Where most of a block is unobserved the values creep, so each step is carried on."""
-    return (1 + _MOMENTUM) * latest.entries(rows, columns) - _MOMENTUM * earlier.entries(
-        rows, columns
-    )
+    return placed(estimate(spectrum, n_communities, seed, observed=Observed.of(inside)), kept)
 
 
 def _reached(spectrum: Spectrum, labels: np.ndarray, n_communities: int) -> np.ndarray:

@@ -1,20 +1,21 @@
 """The default estimate of a DCMM from a symmetric operator: posterior means on a noisy simplex."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
+from laminet.core.observed import Observed
 from laminet.core.posterior.cone import EXTRA_VECTORS, section
-from laminet.core.posterior.messages import Messenger
 from laminet.core.posterior.parameters import affinities, dcmm_of
+from laminet.core.posterior.passing import MOST_ROUNDS, measure, pass_messages
+from laminet.core.posterior.simplex_prior import SimplexPrior, neighbour_means
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
 from laminet.linalg.operators import Eigenpairs, Operator
 
 _ROUNDS = 3
-_SPARSE = 2 / 3  # of the squared entries are left unexplained
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +43,7 @@ def fit_operator(
     operator = restricted(operator, kept)
     spectrum = spectrum_for(operator, n_communities, seed)
     counts = None if counts is None else counts[kept]
-    return placed(estimate(operator, spectrum, n_communities, seed, counts), kept).model
+    return placed(estimate(spectrum, n_communities, seed, counts=counts), kept).model
 
 
 def fit_embedding(
@@ -77,36 +78,44 @@ def placed(fit: Estimate, kept: np.ndarray) -> Estimate:
 
 
 def estimate(
-    operator: Operator,
     spectrum: Spectrum,
     n_communities: int,
     seed: int,
+    *,
+    observed: Observed | None = None,
     counts: np.ndarray | None = None,
 ) -> Estimate:
-    """The fit, given `spectrum_for` an operator in which every row holds something."""
+    """The fit, given `spectrum_for` an operator in which every row holds something. If that is an
+    `observed` layer, messages are passed on it."""
     degrees = spectrum.degrees
     dispersion = spectrum.dispersion(n_communities) if counts is None else 0.0
     if n_communities == 1:
         shares = np.ones((len(degrees), 1))
         return Estimate(dcmm_of(shares, np.ones((1, 1)), degrees, dispersion), 0 * shares)
-    noise = dispersion / degrees if counts is None else 1 / counts
-    n_rounds = _ROUNDS if counts is None and _suits_messages(spectrum, n_communities) else 0
-    messenger = Messenger(operator, degrees, dispersion, noise + 1e-12, inflate=counts is not None)
-    belief = messenger.first_belief(section(spectrum, n_communities, seed), last=n_rounds == 0)
-    for done in range(1, n_rounds + 1):
-        belief = messenger.next_belief(belief, last=done == n_rounds)
-    blocks = affinities(belief.shares, belief.variances, messenger.around(belief)[0], degrees)
-    shares = belief.estimates()
-    model = dcmm_of(shares, blocks, degrees, dispersion)
-    variances = belief.variances * _stretch(shares, model.memberships) ** 2
     n_clear = min(max(spectrum.n_signals(n_communities), 1), n_communities)
+    cone = section(spectrum, n_communities, seed)
+    exposure = np.ones(len(degrees)) if observed is None else observed.exposure
+    noise = (dispersion / degrees if counts is None else 1 / counts) + 1e-12
+    prior = SimplexPrior(exposure, inflate=counts is not None)
+    final = replace(prior, free=True)
+    if observed is None:
+        belief = final.first(cone, noise)
+        blocks = belief.model.core * degrees.sum()
+    else:
+        # Rounds would sharpen a vector of noise, but only they can fill gaps from communities.
+        n_rounds = MOST_ROUNDS if observed.mask.has_gaps else _ROUNDS * (n_clear == n_communities)
+        found = measure(observed, (prior if n_rounds else final).first(cone, noise))
+        if n_rounds:
+            found = pass_messages(observed, prior, found, n_rounds - 1)
+            found = pass_messages(observed, final, found, 1)
+        belief, (degrees, around) = found.belief, neighbour_means(found)
+        means, variances = belief.posterior.means, belief.posterior.variances
+        blocks = affinities(means, variances, around, degrees * exposure)
+        degrees *= degrees.sum() / (degrees @ exposure)
+    shares = belief.posterior.estimates()
+    model = dcmm_of(shares, blocks, degrees, dispersion)
+    variances = belief.posterior.variances * _stretch(shares, model.memberships) ** 2
     return Estimate(model, variances, n_clear)
-
-
-def _suits_messages(spectrum: Spectrum, rank: int) -> bool:
-    """Passing messages assumes that most pairs are empty, and would sharpen a vector of noise."""
-    is_sparse = spectrum.residual(rank) > _SPARSE * spectrum.residual(0)
-    return is_sparse and spectrum.n_signals(rank) >= rank
 
 
 def _stretch(shares: np.ndarray, memberships: np.ndarray) -> np.ndarray:

@@ -7,9 +7,9 @@ node with all that the target and the sources say, and the simplex's own prior i
 import numpy as np
 
 from laminet.core.posterior.noisy_simplex import Cloud, Simplex, improve, posterior
-from laminet.linalg.kmeans import kmeans, unit_rows
+from laminet.core.vertices import cluster_cores, medians, some_rows
 
-_SAMPLE, _STEPS = 3_000, 8
+_STEPS = 8
 _LEAST_SIZE = 0.3  # of a node's expected size, however few its edges
 
 
@@ -26,21 +26,10 @@ def sharpened(
     plane = np.linalg.svd(np.linalg.solve(to_white, to_size)[None])[2][1:].T
     sizes = np.maximum(estimates @ to_size, _LEAST_SIZE * sizes)
     cloud = Cloud(estimates @ (to_white @ plane) / sizes[:, None], sizes**-2.0)
-    corners = _corners(estimates, moments + np.diag(variances), sizes, seed)
-    simplex = improve(Simplex.at(corners @ to_white @ plane), cloud, _STEPS, inflate=True)
+    sample = some_rows(len(sizes), seed)
+    rows = estimates[sample] @ np.linalg.inv(np.linalg.cholesky(moments + np.diag(variances))).T
+    corners = medians(cloud.points[sample], cluster_cores(rows, len(moments), seed, restart=False))
+    simplex = improve(Simplex.at(corners), cloud, _STEPS, inflate=True)
     across = posterior(simplex, cloud).means @ simplex.vertices * sizes[:, None]
     linear = estimates @ np.linalg.solve(colour, plane)
     return estimates + (across - linear) @ (plane.T @ colour)
-
-
-def _corners(points: np.ndarray, moments: np.ndarray, sizes: np.ndarray, seed: int) -> np.ndarray:
-    """The centre, at size 1, of the purer half of each cluster of directions."""
-    step, rank = -(-len(points) // _SAMPLE), points.shape[1]
-    points, sizes = points[::step], sizes[::step]
-    directions = unit_rows(points @ np.linalg.inv(np.linalg.cholesky(moments)).T)
-    labels, centres = kmeans(directions, rank, seed, n_starts=3)
-    mixes = np.maximum(directions @ np.linalg.pinv(centres), 0)
-    purity = mixes.max(axis=1) / (mixes.sum(axis=1) + 1e-12)
-    clusters = [labels == label for label in np.unique(labels)]
-    purest = np.array([sizes * (each & (purity >= np.median(purity[each]))) for each in clusters])
-    return np.resize(purest @ points / (purest @ sizes)[:, None], (rank, rank))
