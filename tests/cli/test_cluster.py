@@ -63,3 +63,27 @@ def test_results_are_not_mistaken_for_networks_or_the_archive(folder, command):
     assert "laminet.load opens a fit" in command("inspect", folder / "fit" / "fit.npz")[2]
     assert "It holds results" in command("inspect", folder / "fit")[2]
     assert "no saved result" in command("differences", folder / "fit" / "report.html", 0, 1)[2]
+
+
+def test_tables_made_from_a_fit_go_when_it_is_replaced(folder, tmp_path):
+    def made():
+        return {path.name for path in tmp_path.glob("*")} & {"assigned.csv", *differences}
+
+    differences = ["node_differences.csv", "block_differences.csv"]
+    fit = ["cluster", folder / "old.csv", "--out", tmp_path, "--groups", 2]
+    assert run(*fit) == 0
+    assert run("assign", tmp_path, folder / "new.csv", "--out", tmp_path) == 0
+    assert run("differences", tmp_path / "fit.npz", 0, 1, "--out", tmp_path) == 0
+    assert run(*fit) == 0
+    assert len(made()) == 3  # the same fit again
+    (tmp_path / differences[0]).write_text("my notes")
+    assert run(*fit, "--seed", 1) == 0
+    assert made() == {differences[0]}
+    assert (tmp_path / differences[0]).read_text() == "my notes"
+
+
+def test_tables_made_from_another_fit_stay(folder, tmp_path):
+    assert run("cluster", folder / "old.csv", "--out", tmp_path) == 0
+    assert run("assign", folder / "fit", folder / "new.csv", "--out", tmp_path) == 0
+    assert run("cluster", folder / "old.csv", "--out", tmp_path, "--seed", 1) == 0
+    assert (tmp_path / "assigned.csv").exists()

@@ -64,7 +64,7 @@ def cluster_layers(
         },
         evidence=_evidence_tables(fit.evidence),
         **common_fields(net, prepared, *_thin_notes(fit, prepared.n_edges[items])),
-    )
+    )._weighed(net)
 
 
 def _renumbered(fit: Clustering, layer_order: np.ndarray, node_rows: np.ndarray) -> Clustering:

@@ -13,6 +13,7 @@ from laminet.network.ordering import natural_order
 from laminet.network.prepared import prepare
 from laminet.network.stack import Stack
 from laminet.network.unobserved import renumbered
+from laminet.network.weights import symmetrized
 from laminet.results.fit import FitRecord
 
 
@@ -51,6 +52,17 @@ def fitted_layers(fit: FitRecord, net: Multiplex) -> tuple[Stack[Layer], pd.Seri
     if fit.digests is not None:
         check_same(names[found.to_numpy() != fit.digests.to_numpy()])
     return stack, found
+
+
+def layers_as_read(fit: FitRecord, net: Multiplex, names: pd.Index) -> Stack[Layer]:
+    """Some of the fit's layers, undirected but with their own weights, on the fit's nodes."""
+    nodes = fit.node_attributes.index
+    stack = net.stack.select(positions_of(net.layers, names))
+    return stack.derive(_undirected, positions=positions_of(nodes, net.nodes), n_nodes=len(nodes))
+
+
+def _undirected(layer: Layer, positions: np.ndarray, n_nodes: int) -> Layer:
+    return renumbered(symmetrized(layer), positions, n_nodes)
 
 
 def check_same(differing: pd.Index) -> None:

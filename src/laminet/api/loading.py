@@ -26,6 +26,14 @@ def load(folder: str | os.PathLike[str], *, net: Multiplex | None = None) -> Any
     transfer predicts only with `net`, the network that was fitted. Its nodes and layers may be in
     any order, and it may have more layers; any other network is refused.
     """
+    fit = read_record(archive_in(folder), *_KINDS)
+    if net is None:
+        return fit
+    check_network(net)
+    return fit._with_network(net)
+
+
+def archive_in(folder: str | os.PathLike[str]) -> Path:
     path = Path(folder).expanduser()
     archive = path / ARCHIVE if path.is_dir() else path
     if not archive.is_file() or archive.suffix in (".csv", ".html", ".gexf"):
@@ -33,8 +41,4 @@ def load(folder: str | os.PathLike[str], *, net: Multiplex | None = None) -> Any
             f"There is no saved result at {path}. Give a folder that fit.save or --out wrote, "
             f"with its {ARCHIVE}."
         )
-    fit = read_record(archive, *_KINDS)
-    if net is None:
-        return fit
-    check_network(net)
-    return fit._with_network(net)
+    return archive

@@ -73,7 +73,7 @@ def fit_memberships(
         evidence=evidence,
         **fields,
         **common_fields(net, prepared, *notes),
-    )
+    )._calibrated(prepared.stack, net)
 
 
 def _size(

@@ -87,7 +87,7 @@ def transfer(
         evidence=outcome.evidence,
         **fields,
         **common_fields(net, prepared, *outcome.notes, *notes),
-    )
+    )._calibrated(prepared.stack, net)
 
 
 def _estimator(method: str, solver: str) -> Callable[[Task], Outcome]:

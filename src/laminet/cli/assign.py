@@ -15,4 +15,4 @@ def assign(fit: Clustering, out: Out = None, *, reading: Reading) -> None:
         placements = clustering.assign(net, absent=reading.absent)
     notes = [*net.notes, *matching_notes(clustering.communities.index, net.nodes, reading.absent)]
     print(*assignment_lines(placements), *note_lines(notes), sep="\n", flush=True)
-    write_tables(out, "assignment", {"assigned.csv": placements})
+    write_tables(out, "assignment", {"assigned.csv": placements}, fit)

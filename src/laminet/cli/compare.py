@@ -15,4 +15,5 @@ def compare(
     """Match the communities of two fits, and list the nodes that moved most."""
     comparison = load_memberships(before).compare(load_memberships(after))
     print(comparison, flush=True)
-    write_tables(out, "comparison", {f"{stem}.csv": own for stem, own in vars(comparison).items()})
+    tables = {f"{stem}.csv": getattr(comparison, stem) for stem in ("matches", "moves", "flows")}
+    write_tables(out, "comparison", tables, before, after)

@@ -16,4 +16,4 @@ def differences(
     found = load_clustering(fit).differences(first, second)
     print(found, flush=True)
     tables = {"node_differences.csv": found.nodes, "block_differences.csv": found.blocks}
-    write_tables(out, "differences", tables)
+    write_tables(out, "differences", tables, fit)

@@ -34,14 +34,17 @@ def load_memberships(folder: Path) -> "MembershipFit":
     return fit
 
 
-def write_tables(out: Path | None, kind: str, tables: Mapping[str, "pd.DataFrame"]) -> None:
-    """Write tables by file name, all or none, and say so."""
+def write_tables(
+    out: Path | None, kind: str, tables: Mapping[str, "pd.DataFrame"], *fits: Path
+) -> None:
+    """Write tables by file name, all or none, and say so. Beside one of `fits`, they go with it."""
+    from laminet.api.loading import archive_in
     from laminet.io.saving.folder import OutputFolder
     from laminet.io.saving.spreadsheet import write_csv
 
     if out is None:
         return
-    with OutputFolder(out, kind).writing() as new:
+    with OutputFolder(out, kind, tuple(map(archive_in, fits))).writing() as new:
         for name, table in tables.items():
             write_csv(table, new / name)
     print(f"\nWrote to {out}: {', '.join(tables)}")

@@ -43,6 +43,7 @@ class ClusteringRecord(FitRecord):
     community_confidence: pd.DataFrame
     degrees: pd.DataFrame
     densities: tuple[np.ndarray, ...]
+    mean_weights: tuple[np.ndarray, ...] | None = None
     positions: tuple[np.ndarray, ...]
     affinity: pd.DataFrame
     agreement: dict[str, float]

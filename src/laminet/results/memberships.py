@@ -22,6 +22,7 @@ class MembershipRecord(FitRecord):
     weighted: bool
     present: pd.Series = None
     confidence: pd.Series | None = None
+    calibration: pd.Series | None = None
     lower: pd.DataFrame | None = None
     upper: pd.DataFrame | None = None
     stability: pd.Series | None = None

@@ -37,6 +37,7 @@ class TransferRecord(MembershipRecord):
     shared: pd.DataFrame
     private: pd.DataFrame
     verdict: Verdict | None = None
+    dcmm_calibration: pd.Series | None = None
     blend: Blend | None = None
     prepared_layers: Stack[Layer] | None = field(default=None, metadata=UNSAVED)
 

@@ -10,8 +10,9 @@ import pandas as pd
 
 from laminet.api.differences import Differences, differences
 from laminet.api.fits.base import Fit
-from laminet.api.fitted import check_same
+from laminet.api.fitted import check_same, needs_network
 from laminet.api.placement import assigned
+from laminet.api.weights import mean_weights
 from laminet.core.presence import presence
 from laminet.errors import LaminetError
 from laminet.estimators.clustering.densities import block_densities
@@ -37,17 +38,21 @@ class LayerClustering(ClusteringViews, Fit):
     one community fewer or more.
 
     `subgroups` is the finest grouping that recurs, or `groups` if there is none finer. `present` is
-    nodes by layers, and says which nodes are part of each.
+    nodes by layers, and says which nodes are part of each. `mean_weights` is `densities` in the
+    weights as they were read.
     """
 
     @cached_property
     def block_matrices(self) -> dict[Hashable, pd.DataFrame]:
-        """For each layer with a group, its mean weight between that group's communities."""
-        return {
-            name: pd.DataFrame(self.densities[group][position])
-            for position, (name, group) in enumerate(self.groups.items())
-            if group is not pd.NA
-        }
+        """For each layer with a group, the mean prepared weight between its communities."""
+        return self._by_layer(self.densities)
+
+    @cached_property
+    def block_weights(self) -> dict[Hashable, pd.DataFrame]:
+        """The same in the weights as they were read, which compare from layer to layer."""
+        if self.mean_weights is None:
+            raise needs_network("The blocks' mean weights rest on the weights")
+        return self._by_layer(self.mean_weights)
 
     def peers(self, layer: Hashable) -> list[Hashable]:
         """The other layers of this layer's group, to hand to `laminet.transfer` as its sources."""
@@ -85,8 +90,18 @@ class LayerClustering(ClusteringViews, Fit):
             raise LaminetError(f"The new layers are a {type(net).__name__}, not a Multiplex.")
         return assigned(self.assigner, self.communities.index, net.weigh_by(self.weighting), absent)
 
+    def _by_layer(self, blocks: tuple[np.ndarray, ...]) -> dict[Hashable, pd.DataFrame]:
+        return {
+            name: pd.DataFrame(blocks[group][position])
+            for position, (name, group) in enumerate(self.groups.items())
+            if group is not pd.NA
+        }
+
+    def _weighed(self, net: Multiplex) -> Self:
+        return replace(self, mean_weights=mean_weights(self, net))
+
     def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
-        if self.present is not None:
+        if self.mean_weights is not None:
             return self
         layers = layers.select(self.digests.index.get_indexer(self.groups.index))
         labels = self.communities.to_numpy(np.intp, na_value=-1)[np.argsort(self.node_rows)]
@@ -95,7 +110,6 @@ class LayerClustering(ClusteringViews, Fit):
         ):
             is_same = np.isclose(found, saved, rtol=1e-4, equal_nan=True).all(axis=(1, 2))
             check_same(self.groups.index[~is_same])
-        present = presence(layers).T[self.node_rows]
-        return replace(
-            self, present=pd.DataFrame(present, self.communities.index, self.groups.index)
-        )
+        axes = self.communities.index, self.groups.index
+        present = pd.DataFrame(presence(layers).T[self.node_rows], *axes)
+        return replace(self, present=present)._weighed(net)

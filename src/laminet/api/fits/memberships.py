@@ -1,7 +1,8 @@
 """The mixed memberships of one network."""
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import accumulate
 from typing import TYPE_CHECKING, Any, Self
 
@@ -10,9 +11,11 @@ import pandas as pd
 
 from laminet.api.comparison import Comparison, compare
 from laminet.api.fits.base import Fit
-from laminet.api.fitted import check_same, digest
+from laminet.api.fitted import check_same, digest, needs_network
+from laminet.api.weights import calibrations
 from laminet.core.dcmm import Dcmm
-from laminet.errors import LaminetError
+from laminet.errors import LaminetError, check_choice
+from laminet.estimators.calibration import as_weights
 from laminet.estimators.links import missing_links
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.threads import serial_blas
@@ -39,19 +42,20 @@ class MembershipFit(MembershipViews, Fit):
     prepared layer, in the order of the nodes.
 
     `present` says whether each node is part of the layer, and `confidence`, where the method gives
-    one, is the probability of each node's label in `communities`.
+    one, is the probability of each node's label in `communities`. `calibration` has the weight as
+    read for each unit of prediction, which `units="weights"` interpolates.
     """
 
     @serial_blas()
-    def probabilities(self) -> np.ndarray:
-        """The n-by-n matrix H, in [0, 1]."""
+    def probabilities(self, *, units: str = "prepared") -> np.ndarray:
+        """The n-by-n matrix H, in [0, 1], or with `units="weights"` expected weights as read."""
         check_dense(len(self.degrees), "predict(pairs)")
-        return self._model().dense()
+        return self._into(units)(self._model().dense())
 
     @serial_blas()
-    def predict(self, pairs: Any) -> np.ndarray:
-        """H for pairs of names: a list of tuples, or the first two columns of a table."""
-        return self._model().entries(*find_pairs(self.memberships.index, pairs))
+    def predict(self, pairs: Any, *, units: str = "prepared") -> np.ndarray:
+        """The same for pairs of names: a list of tuples, or the first two columns of a table."""
+        return self._into(units)(self._model().entries(*find_pairs(self.memberships.index, pairs)))
 
     @serial_blas()
     def missing_links(self, count: int = 20) -> pd.DataFrame:
@@ -114,7 +118,22 @@ class MembershipFit(MembershipViews, Fit):
         own = digest(renumbered(self.edges, self.node_rows, self.edges.n_nodes))
         found = self.digests.iloc[[find(self.digests.index, self.layer, "layer")]]
         check_same(found.index[found != own])
-        return self
+        return self._calibrated(layers, net) if self.calibration is None else self
+
+    def _calibrated(self, layers: Stack[Layer], net: Multiplex) -> Self:
+        return replace(self, calibration=calibrations(self, [self._model()], layers, net)[0])
+
+    def _into(self, units: str) -> Callable[[np.ndarray], np.ndarray]:
+        if check_choice(units, "units", ("prepared", "weights")) == "prepared":
+            return np.asarray
+        if self.calibration is not None:
+            return partial(as_weights, table=self.calibration)
+        if self.digests is None:
+            raise needs_network("Predictions in the units of the weights rest on the weights")
+        raise LaminetError(
+            "Neither the target nor any source layer has an edge, so the weights have no units. "
+            "Leave out units."
+        )
 
     def _model(self) -> Dcmm:
         parts = (self.memberships, self.degrees, self.connectivity)

@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from laminet.api.blend import restored, with_sums
 from laminet.api.fits.memberships import MembershipFit
 from laminet.api.fitted import needs_network
+from laminet.api.weights import calibrations
 from laminet.estimators.transfer.expectation import Expectation
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
@@ -46,19 +47,24 @@ class TransferFit(TransferViews, MembershipFit):
     def dcmm(self) -> MembershipFit:
         """The same memberships, with predictions from ΘΠPΠᵀΘ and nothing else."""
         shared = {each.name: getattr(self, each.name) for each in fields(MembershipFit)}
-        return replace(MembershipFit(**shared), links=None)
+        return replace(MembershipFit(**shared), links=None, calibration=self.dcmm_calibration)
 
     def _saved(self) -> Self:
         return replace(self, blend=self.blend and with_sums(self.blend, len(self._edge_weights())))
 
     def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
-        fit = super()._with_layers(layers, net)._saved()
+        fit = self._saved()
         if (blend := fit.blend) is not None and blend.sums is not None:
             weights, rows = self._edge_weights(), np.argsort(self.node_rows)
             items = self.digests.index.get_indexer(weights.index)
             sources = [renumbered(layers.fetch(item), rows, len(rows)) for item in items]
             blend = restored(blend, sources, weights.to_numpy())
-        return replace(fit, blend=blend, prepared_layers=layers)
+        fit = replace(fit, blend=blend, prepared_layers=layers)
+        return super(TransferFit, fit)._with_layers(layers, net)
+
+    def _calibrated(self, layers: Stack[Layer], net: Multiplex) -> Self:
+        own, of_dcmm = calibrations(self, [self._model(), super()._model()], layers, net)
+        return replace(self, calibration=own, dcmm_calibration=of_dcmm)
 
     def _edge_weights(self) -> pd.Series:
         """Of the layers that lent their edges. A summary has none."""

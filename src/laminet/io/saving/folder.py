@@ -19,6 +19,10 @@ from laminet.errors import LaminetError
 LEDGER, STAGING = ".laminet-files.json", ".laminet-partial"
 SIMULATED = "network.csv"  # the one output that is written to be read as a network
 _MARK = "laminet output files 1"
+# The ledger's entry that names, for each kind of output, the files here that it was made from.
+_ORIGINS = "made from"
+# Release 0.1.0 kept no origins, and made these from the fit beside them.
+_USUAL_ORIGINS = {"assignment": ["fit.npz"], "differences": ["fit.npz"]}
 
 # By kind of output, then by file name. A file has two checksums while it is being replaced.
 _Ledger = dict[str, dict[str, list[str]]]
@@ -28,11 +32,13 @@ _Ledger = dict[str, dict[str, list[str]]]
 class OutputFolder:
     """A folder that receives one `kind` of output, such as "fit".
 
-    A write replaces the earlier output of its own kind, and touches nothing else.
+    A write replaces the earlier output of its own kind. It removes the outputs that were
+    `made_from` a file that it changes, which they no longer describe, and touches nothing else.
     """
 
     path: Path
     kind: str
+    made_from: tuple[Path, ...] = ()
 
     def check(self, names: Iterable[str]) -> None:
         """Refuse now, before any long work, what `writing` would refuse. Nothing is changed."""
@@ -49,7 +55,8 @@ class OutputFolder:
 
     def names(self) -> set[str]:
         """The results of every kind here, which are no input to a reader of the whole folder."""
-        return {name for files in self._ledger().values() for name in files} - {SIMULATED}
+        outputs = [files for kind, files in self._ledger().items() if kind != _ORIGINS]
+        return {name for files in outputs for name in files} - {SIMULATED}
 
     @contextmanager
     def writing(self, last: str | None = None) -> Iterator[Path]:
@@ -74,11 +81,23 @@ class OutputFolder:
         self.check(new)
         ledger = self._ledger()
         old = ledger.get(self.kind, {})
-        stale = [name for name in old if name not in new and self._is_ours(name, old)]
+        own = [path.name for path in self.made_from if path.parent.samefile(self.path)]
+        origins = _USUAL_ORIGINS | ledger.get(_ORIGINS, {}) | {self.kind: own}
+        changed = {name for name in old if old[name] != new.get(name)}
+        outdated = [kind for kind in ledger if changed.intersection(origins.get(kind, ()))]
+        stale = [
+            name
+            for files in (old, *(ledger[kind] for kind in outdated))
+            for name in files
+            if name not in new and self._is_ours(name, files)
+        ]
+        kept = {kind: files for kind, files in ledger.items() if kind not in outdated}
+        if self.made_from:
+            kept[_ORIGINS] = kept.get(_ORIGINS, {}) | {self.kind: own}
         # A run that is killed among the renames must still know both versions as its own.
         either = {name: old.get(name, []) + new.get(name, []) for name in old | new}
         during = _write_ledger(staging / LEDGER, ledger | {self.kind: either})
-        after = _write_ledger(staging / "ledger", ledger | {self.kind: new})
+        after = _write_ledger(staging / "ledger", kept | {self.kind: new})
         _replace_all([during, *files], self.path, staging / "old")
         for name in stale:
             (self.path / name).unlink()

@@ -86,13 +86,23 @@ class ClusteringViews(ClusteringRecord, Views):
 
     def _block_table(self) -> pd.DataFrame:
         """Each layer's block matrix as rows, one for each pair of communities."""
-        cells = [
-            (name, group, row, column, self.densities[group][position, row, column])
-            for position, (name, group) in enumerate(self.groups.items())
-            if group is not pd.NA
-            for row, column in zip(*np.triu_indices(self.densities[group].shape[1]), strict=True)
-        ]
-        return pd.DataFrame(cells, columns=["layer", "group", "row", "column", "density"])
+        means = {"density": self.densities, "mean_weight": self.mean_weights}
+        positions = np.flatnonzero(self.groups.notna())
+        groups = self.groups.iloc[positions].to_numpy(np.int64)
+        cells = [np.triu_indices(each.shape[1]) for each in self.densities]
+        sizes = [len(cells[group][0]) for group in groups]
+        rows, columns = np.hstack([cells[group] for group in groups])
+        table = {
+            "layer": self.groups.index[positions].repeat(sizes),
+            "group": groups.repeat(sizes),
+            "row": rows,
+            "column": columns,
+        }
+        for name, blocks in means.items():
+            if blocks is not None:
+                own = zip(positions, groups, strict=True)
+                table[name] = np.hstack([blocks[group][at][cells[group]] for at, group in own])
+        return pd.DataFrame(table)
 
     def _adjacency(self, edges: Edges, group: int, names: Hashable, ax: Any) -> "Axes":
         from laminet.report.plots.matrices import plot_adjacency
