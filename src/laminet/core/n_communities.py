@@ -1,37 +1,29 @@
-"""The one choice of the number of communities, from the eigenvalues that stand above the noise.
+"""The number of communities of a layer, or of a mean of layers, by the rule in `gaps`."""
 
-K is the last clear gap among them. Real networks often have structure at every scale and no clear
-gap. K is then the count with the largest product of its gap and its partition's modularity.
-"""
-
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from math import isqrt
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
 
 from laminet.core.bethe import bethe_strengths, suits_bethe
-from laminet.core.blocks.fitting import spectral_partition
-from laminet.core.blocks.merging import merge_path
-from laminet.core.blocks.model import Totals
+from laminet.core.blocks.fitting import path_from, refined, spectral_partition
+from laminet.core.blocks.merging import MergePath, merge_path
+from laminet.core.blocks.model import BlockModel, Partition, Totals
 from laminet.core.ceiling import flattened
 from laminet.core.completion import FILLING_ROUNDS
 from laminet.core.coverage import main_nodes, restricted, restricted_layer
 from laminet.core.factors import Factors
+from laminet.core.gaps import best_count, gap_table, is_exhausted, n_signals, search_widths
 from laminet.core.observed import Observed
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
-from laminet.linalg.operators import Eigenpairs, Operator
+from laminet.linalg.bases import orthonormal
+from laminet.linalg.eigen import eigenpairs_within
+from laminet.linalg.operators import Eigenpairs, Operator, scaled
 from laminet.network.components import largest
 from laminet.network.layer import Layer
-from laminet.network.limits import MAX_COMMUNITIES
 from laminet.progress import stage
-
-# Smaller communities leave too few pairs from which to measure the noise.
-_NODES_PER_COMMUNITY = 5
-# An eigenvalue's lead over the noise is a clear gap if it is this many times the next one's.
-CLEAR_GAP = 2.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,64 +44,17 @@ class CommunityChoice:
         return replace(self, fit=Eigenpairs(self.fit.values, vectors))
 
 
-def gap_table(values: np.ndarray, bulk: np.ndarray, margins: np.ndarray | float) -> pd.DataFrame:
-    """By K: the K-th `eigenvalue`, the most that `noise` would give, and the `gap` to the next.
-
-    Noise ends at `bulk`, give or take that share of it.
-    """
-    leads = np.maximum(np.abs(values) / bulk - 1, 0) + margins
-    gaps = np.append(leads[:-1] / leads[1:], np.nan)
-    columns = {"eigenvalue": values, "noise": bulk * (1 + margins), "gap": gaps}
-    return pd.DataFrame(columns, pd.RangeIndex(1, len(values) + 1, name="n_communities"))
-
-
-def signal_gaps(evidence: pd.DataFrame) -> pd.Series:
-    """The gap after each K from 2 on whose eigenvalue is above the noise."""
-    return evidence["gap"][evidence["eigenvalue"].abs() > evidence["noise"]].loc[2:].dropna()
-
-
-def search_widths(n_nodes: int) -> Iterator[int]:
-    """How many eigenvalues to compute in turn. Each fills one width of the eigensolver's block."""
-    most = min(max(n_nodes // _NODES_PER_COMMUNITY, isqrt(n_nodes)), MAX_COMMUNITIES) + 1
-    for width in (8 << doubling for doubling in range(most.bit_length())):
-        yield (count := min((width - 1) * 4 // 5 + 1, most))
-        if count == most:
-            return
-
-
-def is_exhausted(evidence: pd.DataFrame) -> bool:
-    """Whether more eigenvalues are unlikely to show a later gap: the last is noise, or the leads
-    over the noise fade smoothly, by a clear gap's worth over the second half of the table."""
-    sizes, noise = evidence["eigenvalue"].abs().to_numpy(), evidence["noise"].iloc[-1]
-    middle = len(sizes) // 2
-    fading = (sizes[middle] - noise) / evidence["gap"].iloc[middle:].max()
-    return bool(
-        sizes[-1] <= noise
-        or (middle > _NODES_PER_COMMUNITY and fading > CLEAR_GAP * (sizes[-1] - noise))
-    )
-
-
-def best_count(evidence: pd.DataFrame, modularities: Callable[[int], np.ndarray]) -> int:
-    """`modularities(r)` has one for each count from 1 on, from a partition into about r."""
-    gaps = signal_gaps(evidence)
-    clear = gaps[gaps >= CLEAR_GAP]
-    if len(clear) or len(gaps) < 2:
-        return int(max([1, *(clear if len(clear) else gaps).index]))
-    found = np.abs(modularities(int(gaps.index[-1])))
-    return int((gaps * pd.Series(found, range(1, len(found) + 1))).fillna(-1).idxmax())
-
-
 def choose_for_layer(layer: Layer, seed: int = 0, *, connected: bool = False) -> CommunityChoice:
     """K for a prepared layer with an edge: for all but its tiny components, or, for a method that
     needs a `connected` network, for its largest."""
     kept, labels = main_nodes(layer)
     kept = largest(labels) if connected else kept
     observed = Observed.of(restricted_layer(layer, kept)).flattened()
-    choice = _choose(observed.completed(), seed, observed.layer)
+    choice = _choose(observed.completed(), seed, observed)
     # A block of unobserved pairs, filled by degrees alone, can itself look like a community.
     while observed.mask.has_gaps and choice.n_communities > 2:
         model = _completion(observed, choice.n_communities - 1, seed)
-        fewer = _choose(observed.completed(model), seed, observed.layer)
+        fewer = _choose(observed.completed(model), seed, observed)
         if fewer.n_communities >= choice.n_communities:
             break
         choice = fewer
@@ -123,25 +68,24 @@ def choose_communities(operator: Operator, seed: int = 0, thorough: bool = True)
 
 
 def _choose(
-    operator: Operator, seed: int, layer: Layer | None, thorough: bool = True
+    operator: Operator, seed: int, observed: Observed | None, thorough: bool = True
 ) -> CommunityChoice:
-    """`layer` is the one that the operator stands for, if there is just one."""
+    """`observed` is the layer that the operator stands for, if there is just one."""
     stage("Choosing the number of communities")
     start = None
     for count in search_widths(operator.shape[0]):
         whole = regularised_spectrum(operator, count, seed, count if thorough else 1, start)
         spectrum, start = without_saturation(whole), whole.vectors
-        evidence = _evidence(spectrum)
-        if layer is not None and suits_bethe(layer):
-            evidence = _with_faint(evidence, bethe_strengths(layer, spectrum))
-        if is_exhausted(evidence):
+        evidence = above_noise = _evidence(spectrum)
+        if observed is not None and suits_bethe(observed.layer):
+            evidence = _with_faint(evidence, bethe_strengths(observed.layer, spectrum))
+        splits = cache(partial(_splits, operator, observed, spectrum, n_signals(evidence)))
+        if is_exhausted(evidence, splits):
             break
-    rank = best_count(evidence, lambda count: _modularities(operator, spectrum, count))
+    rank = best_count(evidence, splits)
     # Communities that only the Bethe Hessian upholds show no gap, so after the last they all count.
-    if all(
-        spectrum.n_signals(later) < later for later in signal_gaps(evidence).loc[rank + 1 :].index
-    ):
-        rank = max([rank, *signal_gaps(evidence).index])
+    if rank >= n_signals(above_noise):
+        rank = max(rank, n_signals(evidence))
     return CommunityChoice(evidence, spectrum.fit(rank))
 
 
@@ -158,12 +102,26 @@ def _with_faint(evidence: pd.DataFrame, strengths: np.ndarray) -> pd.DataFrame:
     return evidence.assign(noise=np.where(upheld, sizes / np.maximum(strengths, 1), noise))
 
 
-def _modularities(operator: Operator, spectrum: Spectrum, count: int) -> np.ndarray:
+def _splits(
+    operator: Operator, observed: Observed | None, spectrum: Spectrum, rank: int
+) -> MergePath:
+    """From up to twice as many communities as there are clear eigenvalues."""
+    count = min(len(spectrum.values), 2 * rank + 2)
     positions = spectrum.vectors[:, :count] * np.abs(spectrum.values[:count])
-    shares = spectral_partition(positions, spectrum.degrees, count).shares
-    weights, volumes = np.maximum(shares.T @ (operator @ shares), 0), spectrum.degrees @ shares
-    totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((2, 1)))
-    return merge_path(totals, shares.sum(axis=0, dtype=np.float64)).modularity
+    partition = spectral_partition(positions, spectrum.degrees.astype(np.float32), count)
+    if observed is None:
+        # The noise of a mean of layers is not a block model's, so only its modularities count.
+        shares, volumes = partition.shares, spectrum.degrees @ partition.shares
+        weights = np.maximum(shares.T @ (operator @ shares), 0)
+        totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((2, 1)))
+        return merge_path(totals, shares.sum(axis=0, dtype=np.float64)).without_evidence()
+    model = BlockModel.of(observed)
+    path = path_from(model, partition := refined(model, Partition(partition.shares, model.degrees)))
+    # Nodes that mix two communities form a block too, but it adds no eigenvalue that can be seen.
+    members = partition.hardened().merged(path.parents[path.upheld() - 1]).shares
+    basis = orthonormal(members * (spectrum.degrees * spectrum.scales)[:, None])
+    weakest = eigenpairs_within(scaled(operator, spectrum.scales), basis).values[-1]
+    return path if abs(weakest) > spectrum.noise_edge(rank) / 2 else path.without_evidence()
 
 
 def _completion(observed: Observed, rank: int, seed: int) -> Factors | None:

@@ -11,12 +11,24 @@ from laminet.linalg.arithmetic import ratio
 
 
 class MergePath(NamedTuple):
-    """Item k - 1 is for k communities: the one that holds each of the finest, their evidence over
-    a single community in nats, and their modularity."""
+    """Item k - 1 is for k communities: the one that holds each of the finest, and their modularity.
+
+    `gains` has the log Bayes factor of the split that made them, and `costs` the nats that it takes
+    to name the two sides. Both are 0 for a single community.
+    """
 
     parents: list[np.ndarray]
-    evidence: np.ndarray
     modularity: np.ndarray
+    gains: np.ndarray
+    costs: np.ndarray
+
+    @property
+    def evidence(self) -> np.ndarray:
+        """For each count, in nats over a single community."""
+        return np.cumsum(self.gains - self.costs)
+
+    def without_evidence(self) -> "MergePath":
+        return self._replace(gains=0 * self.gains)
 
     def upheld(self, cost: float = 0) -> int:
         """The count with the most evidence, or 1 if that does not cover this cost."""
@@ -25,25 +37,36 @@ class MergePath(NamedTuple):
 
 def merge_path(totals: Totals, sizes: np.ndarray) -> MergePath:
     """Always merge the two communities that lose the least likelihood, in O(LK³) in all."""
-    blocks = _Blocks(totals)
-    parents, sizes = [np.arange(len(sizes))], sizes.copy()
-    steps, modularity = [], [blocks.modularity()]
+    blocks, n_layers = _Blocks(totals), len(totals.weights)
+    parents, modularity, gains, costs = [np.arange(len(sizes))], [blocks.modularity()], [], []
     while len(sizes) > 1:
-        losses = blocks.losses()
+        rows, corners = blocks.losses()
         # Where degrees scatter from layer to layer, differences in degree prove that much less.
-        proven = losses - blocks.degree_losses()
+        proven = rows + corners - blocks.degree_losses()
         proven[np.tril_indices(len(sizes))] = np.inf
         a, b = divmod(int(proven.argmin()), len(sizes))
-        n_rates = blocks.n_layers * len(sizes)
+        share = ratio(proven[a, b], rows[a, b] + corners[a, b])
+        losses, n_rates = (
+            np.array([rows[a, b], corners[a, b]]),
+            n_layers * np.array([len(sizes) - 2, 2]),
+        )
         # Small counts inflate a likelihood ratio, up to twofold, and over many layers that adds up.
-        bias = np.clip(losses[a, b] - blocks.pearson_loss(a, b), 0, n_rates / 2)
-        steps.append(log_bayes_factor(proven[a, b] - bias, n_rates) - naming_cost(sizes[[a, b]]))
+        losses = share * losses - np.clip(losses - blocks.pearson_losses(a, b), 0, n_rates / 2)
+        # Among many communities, two may differ in nothing but their own corner of the matrix.
+        gains.append(
+            max(
+                log_bayes_factor(losses.sum(), n_rates.sum()),
+                log_bayes_factor(losses[1], n_rates[1]),
+            )
+        )
+        costs.append(naming_cost(sizes[[a, b]]))
         blocks.merge(a, b)
         sizes = _added(sizes, a, b, axis=0)
         last = np.where(parents[-1] == b, a, parents[-1])
         parents.append(last - (last > b))
         modularity.append(blocks.modularity())
-    return MergePath(parents[::-1], np.cumsum([0, *steps[::-1]]), np.array(modularity[::-1]))
+    steps = (np.array([0, *each[::-1]]) for each in (gains, costs))
+    return MergePath(parents[::-1], np.array(modularity[::-1]), *steps)
 
 
 class _Blocks:
@@ -53,10 +76,9 @@ class _Blocks:
     def __init__(self, totals: Totals) -> None:
         self.w, self.e = totals.weights / totals.dispersion[:, None, None], totals.exposures.copy()
         self.discounts = (1 - totals.dispersion / totals.degree_dispersion)[:, None]
-        self.n_layers = len(self.w)
         self.pooled = sum(self._in_column(c) for c in range(self.w.shape[1]))
 
-    def losses(self) -> np.ndarray:
+    def losses(self) -> tuple[np.ndarray, np.ndarray]:
         """The log-likelihood that each merge would lose, in its two rows and in its corner."""
         w, e = self.w, self.e
         apart, own_w, own_e = _gain(w, e), w.diagonal(0, 1, 2), e.diagonal(0, 1, 2)
@@ -66,18 +88,18 @@ class _Blocks:
         )
         rows = _pairwise(apart.sum(axis=1)) - self.pooled - in_own - in_own.T
         merged = _gain(_pairwise(own_w) + 2 * w, _pairwise(own_e) + 2 * e)
-        return rows + (_pairwise(apart.diagonal()) + 2 * apart - merged) / 2
+        return rows, (_pairwise(apart.diagonal()) + 2 * apart - merged) / 2
 
     def degree_losses(self) -> np.ndarray:
         w, e = self.discounts * self.w.sum(axis=2), self.e.sum(axis=2)
         return _pairwise(_gain(w, e)) - _gain(_pairwise(w), _pairwise(e))
 
-    def pearson_loss(self, a: int, b: int) -> float:
+    def pearson_losses(self, a: int, b: int) -> np.ndarray:
         """Half of Pearson's chi-squared for one merge, which noise does not inflate."""
         others = np.delete(np.arange(self.w.shape[1]), [a, b])
         rows = (x[:, :, [a, b]][:, others] for x in (self.w, self.e))
         corner = (x[:, [a, a, b], [a, b, b]] * [0.5, 1, 0.5] for x in (self.w, self.e))
-        return (_chi_squared(*rows) + _chi_squared(*corner)) / 2
+        return np.array([_chi_squared(*rows), _chi_squared(*corner)]) / 2
 
     def modularity(self) -> float:
         """Newman's, over all layers, with the expectation of each taken on its observed pairs."""

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from laminet.core.n_communities import CLEAR_GAP, signal_gaps
+from laminet.core.gaps import CLEAR_GAP, clear_scales, n_signals, signal_gaps
 from laminet.network.names import listed
 
 _BARELY = 1.15  # times the noise
@@ -11,9 +11,12 @@ _BARELY = 1.15  # times the noise
 def size_sentence(evidence: pd.DataFrame, n_communities: int) -> str:
     """From a table of eigenvalues, with their `noise` and `gap`."""
     gaps = signal_gaps(evidence)
-    if n_communities not in gaps:
+    if n_communities == 1:
         return "No division into communities stands out from the noise."
     chosen = f"The data chose {n_communities} communities"
+    others = other_scales([count for count in clear_scales(evidence) if count != n_communities])
+    if n_communities > n_signals(evidence):
+        return f"{chosen}: a block model bears out that many, and no more.{others}"
     finer, last = gaps.index[-1] > n_communities, evidence.iloc[n_communities - 1]
     if not finer and abs(last["eigenvalue"]) < _BARELY * last["noise"]:
         ending = ", but not clearly: the last barely stands out from the noise."
@@ -23,12 +26,8 @@ def size_sentence(evidence: pd.DataFrame, n_communities: int) -> str:
         ending = (
             f"; {'weaker divisions lie within them' if finer else 'the rest looks like noise'}."
         )
-    return (
-        chosen
-        + ending
-        + other_scales(gaps.index[gaps >= CLEAR_GAP].drop(n_communities, errors="ignore"))
-    )
+    return chosen + ending + others
 
 
-def other_scales(counts: pd.Index) -> str:
+def other_scales(counts: list[int]) -> str:
     return f" It also divides clearly into {listed(counts, 'or')}." if len(counts) else ""
