@@ -14,11 +14,14 @@ SAMPLE = Path(__file__).with_name("sample")
 MAKER = runpy.run_path(str(SAMPLE / "make.py"))
 
 
-@pytest.mark.parametrize("version", [1])
+@pytest.mark.parametrize("version", sorted(path.name for path in SAMPLE.glob("version-*")))
 @pytest.mark.parametrize("name", ["memberships", "transfer", "clustering"])
 def test_a_sample_loads(version, name):
-    path = SAMPLE / f"version-{version}" / f"{name}.npz"
-    fit, expected = ln.load(path), json.loads(path.with_suffix(".json").read_text())
+    path = SAMPLE / version / f"{name}.npz"
+    fit, expected = (
+        ln.load(path, net=MAKER["network"]()),
+        json.loads(path.with_suffix(".json").read_text()),
+    )
     answers = MAKER["answers"](fit)
     for question, answer in expected.items():
         np.testing.assert_allclose(answers[question], answer, rtol=1e-6, atol=1e-12)

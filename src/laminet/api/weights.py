@@ -12,6 +12,7 @@ from laminet.estimators.calibration import MOST_EDGES, calibration, sampled_edge
 from laminet.estimators.clustering.densities import block_densities
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
+from laminet.network.names import positions_of
 from laminet.network.stack import Stack
 from laminet.results.clusters import ClusteringRecord
 from laminet.results.memberships import MembershipRecord
@@ -45,7 +46,13 @@ def calibrations(
 
 def mean_weights(fit: ClusteringRecord, net: Multiplex) -> tuple[np.ndarray, ...]:
     """`densities` in the weights as read, among the nodes that are present."""
+    if all(net.stack.select(positions_of(net.layers, fit.groups.index)).map(_is_binary)):
+        return fit.densities
     layers = layers_as_read(fit, net, fit.groups.index)
     if fit.present is not None:
         layers = without_absent(layers, fit.present.to_numpy().T)
     return tuple(block_densities(layers, list(fit.communities.to_numpy(np.intp, na_value=-1).T)))
+
+
+def _is_binary(layer: Layer) -> bool:
+    return layer.weights is None

@@ -23,16 +23,16 @@ def findings(fit: MembershipRecord) -> list[str]:
 def framed(fit: MembershipRecord, lines: Sequence[str]) -> list[str]:
     """The lines, between the title and the missing links."""
     title = (
-        f"Layer {shortened(fit.layer)}: {plural(_is_listed(fit).sum(), 'node')} in "
+        f"Layer {shortened(fit.layer)}: {plural(is_shown(fit).sum(), 'node')} in "
         f"{plural(fit.n_communities, 'community')} (method {fit.settings['method']})"
     )
     return [title, *lines, *_link_lines(fit.links)]
 
 
 def node_lines(fit: MembershipRecord) -> list[str]:
-    strongest, is_listed = fit.memberships.max(axis=1), _is_listed(fit)
+    strongest, shown = fit.memberships.max(axis=1), is_shown(fit)
     order = np.argsort(-(strongest * fit.degrees).fillna(0).to_numpy(), kind="stable")
-    absent, order = fit.degrees.index[order[~is_listed[order]]], order[is_listed[order]]
+    absent, order = fit.degrees.index[order[~shown[order]]], order[shown[order]]
     labels, strongest = fit.communities.iloc[order], strongest.iloc[order]
     lines = community_lines(labels, fit.n_communities)
     if len(mixed := strongest.index[strongest < _MIXED_BELOW]):
@@ -59,7 +59,7 @@ def size_lines(fit: MembershipRecord) -> list[str]:
 def stability_lines(fit: MembershipRecord) -> list[str]:
     if fit.stability is None:
         return []
-    stability = fit.stability[_is_listed(fit)]
+    stability = fit.stability[is_shown(fit)]
     unstable = stability[stability < SURE].sort_values(kind="stable").index
     n_placed = stability.count()
     line = (
@@ -69,9 +69,9 @@ def stability_lines(fit: MembershipRecord) -> list[str]:
     return [f"{line}; least sure: {some_names(unstable)}" if len(unstable) else f"{line}."]
 
 
-def _is_listed(fit: MembershipRecord) -> np.ndarray:
+def is_shown(fit: MembershipRecord) -> np.ndarray:
     """All nodes but those known to be absent. An empty target is described on every node."""
-    present = fit.present.to_numpy(bool, na_value=True)
+    present = fit.present.reindex(fit.memberships.index).to_numpy(bool, na_value=True)
     return present | ~present.any()
 
 

@@ -88,7 +88,7 @@ def _matrix(
     ax.imshow(image, shades, norm, extent=(0, size, size, 0), interpolation="none")
     lines: dict[str, Any] = {
         "colors": style.INK,
-        "linewidth": 0.6 if len(bands.labels) < 12 else 0.2,
+        "linewidth": np.interp(len(bands.labels), [11, 12, 60], [0.6, 0.2, 0]),
     }
     ax.hlines(bands.bounds[1:-1], 0, size, **lines)
     ax.vlines(bands.bounds[1:-1], 0, size, **lines)

@@ -11,7 +11,7 @@ from laminet.network.multiplex import Multiplex
 from laminet.network.names import positions_of
 from laminet.report.edges import Edges, pooled_edges
 from laminet.report.figures import Panel
-from laminet.report.findings.memberships import findings
+from laminet.report.findings.memberships import findings, is_shown
 from laminet.report.methods import Description, describe
 from laminet.report.views.base import Views
 from laminet.results.memberships import MembershipRecord
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class MembershipViews(MembershipRecord, Views):
-    """Nodes with no evidence are left out of the plots of memberships."""
+    """Nodes that are absent, or have no evidence, are left out of the plots of memberships."""
 
     def findings(self) -> list[str]:
         return findings(self)
@@ -41,13 +41,13 @@ class MembershipViews(MembershipRecord, Views):
         """Each node as a point among the communities' corners, sized by its degree."""
         from laminet.report.plots.simplex import plot_simplex
 
-        return plot_simplex(self._named_nodes(self.memberships, names), self._activity(), ax)
+        return plot_simplex(self._drawn(self.memberships, names), self._activity(), ax)
 
     def plot_memberships(self, *, names: Hashable = None, ax: "Axes | None" = None) -> "Axes":
         """A stacked bar for each node, in the order of the communities."""
         from laminet.report.plots.bars import plot_memberships
 
-        return plot_memberships(self._named_nodes(self.memberships, names), ax)
+        return plot_memberships(self._drawn(self.memberships, names), ax)
 
     def plot_adjacency(
         self,
@@ -62,18 +62,23 @@ class MembershipViews(MembershipRecord, Views):
     def _flows(self, matched: Sequence[MembershipRecord], names: Hashable, ax: Any) -> "Axes":
         from laminet.report.plots.flows import plot_flows
 
-        labels = self._named_nodes(_side_by_side([fit.communities for fit in matched]), names)
+        columns = [fit.communities.where(is_shown(fit)) for fit in matched]
+        labels = self._named_nodes(_side_by_side(columns), names)
         return plot_flows(labels, [fit.layer for fit in matched], ax, matched=True)
+
+    def _drawn(self, table: Any, names: Hashable) -> Any:
+        shown = table[is_shown(self)].reindex(table.index)
+        return self._named_nodes(shown, names)
 
     def _network(self, edges: Any, names: Hashable, ax: Any) -> "Axes":
         from laminet.report.plots.network import plot_network
 
-        return plot_network(self._named_nodes(self.memberships, names), self._activity(), edges, ax)
+        return plot_network(self._drawn(self.memberships, names), self._activity(), edges, ax)
 
     def _adjacency(self, edges: Edges, names: Hashable, ax: Any) -> "Axes":
         from laminet.report.plots.matrices import plot_adjacency
 
-        labels = self._named_nodes(self.communities, names)
+        labels = self._drawn(self.communities, names)
         return plot_adjacency(edges, labels, self.memberships.max(axis=1), ax)
 
     def _edges(self, net: Multiplex | None) -> Edges:
