@@ -52,10 +52,17 @@ def with_attributes(table: pd.DataFrame, fit: FitRecord) -> pd.DataFrame:
 def all_shown(
     tables: dict[str, pd.DataFrame], active: np.ndarray, most: int = MOST_ROWS
 ) -> list[Table]:
-    return [shown(stem, table, active, most) for stem, table in tables.items()]
+    """Tables by node repeat the nodes' names and attributes, so they share one allowance."""
+    share = 1 / max(sum(table.index.name == "node" for table in tables.values()), 1)
+    return [
+        shown(stem, table, active, most, share if table.index.name == "node" else 1)
+        for stem, table in tables.items()
+    ]
 
 
-def shown(stem: str, table: pd.DataFrame, active: np.ndarray, most: int = MOST_ROWS) -> Table:
+def shown(
+    stem: str, table: pd.DataFrame, active: np.ndarray, most: int = MOST_ROWS, share: float = 1
+) -> Table:
     """Of too many rows, the first stay, or the most `active` if the rows are nodes."""
     ranked = (
         np.argsort(-active, kind="stable") if table.index.name == "node" else np.arange(len(table))
@@ -65,7 +72,8 @@ def shown(stem: str, table: pd.DataFrame, active: np.ndarray, most: int = MOST_R
     named = [(part.index.name, part.index.to_series())] if part.index.name else []
     named += part.items()
     rows = list(zip(*(_texts(column) for _, column in named), strict=True))
-    count = int(np.searchsorted(np.cumsum([sum(map(len, row)) for row in rows]), _MOST_CHARACTERS))
+    lengths = np.cumsum([sum(map(len, row)) for row in rows])
+    count = int(np.searchsorted(lengths, share * _MOST_CHARACTERS))
     in_order = [rows[at] for at in np.argsort(ranked[:count])]
     columns = [_column(name, column, table.columns.name) for name, column in named]
     return Table(stem, in_words(stem), columns, in_order, _cut(table, count, n_columns))
