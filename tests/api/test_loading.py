@@ -171,3 +171,6 @@ def test_a_loaded_fit_keeps_its_weighting_and_its_units(weighting, tmp_path):
     fit.save(tmp_path)
     found, expected = (x.probabilities(units="weights") for x in (ln.load(tmp_path, net=net), fit))
     np.testing.assert_allclose(found, expected, rtol=1e-3)
+    fit.save(tmp_path / "with net", net.weigh_by("linear"))
+    graphs = [(x / "network.gexf").read_bytes() for x in (tmp_path, tmp_path / "with net")]
+    assert graphs[0] == graphs[1]

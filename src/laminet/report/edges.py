@@ -41,9 +41,14 @@ class Edges(NamedTuple):
 
 
 def pooled_edges(
-    net: Multiplex, layers: list[Hashable], nodes: pd.Index, most: int = MOST_ENTRIES
+    net: Multiplex,
+    layers: list[Hashable],
+    nodes: pd.Index,
+    most: int = MOST_ENTRIES,
+    *,
+    weighting: str | None = None,
 ) -> Edges:
-    """The mean of layers as the methods see them, among `nodes`."""
+    """The mean of layers as the methods see them, among `nodes`. A fit gives its own `weighting`."""
     if not isinstance(net, Multiplex):
         raise LaminetError(f"net is a {type(net).__name__}, but must be the fit's Multiplex.")
     places = positions_of(nodes, net.nodes)
@@ -53,7 +58,7 @@ def pooled_edges(
     typical = float(np.mean(net.stack.select(positions).map(_n_entries)))
     n_read = int(np.clip(most // max(typical, 1), 1, len(positions)))
     read = positions[((np.arange(n_read) + 0.5) * len(positions) / n_read).astype(int)]
-    shared = {"weighting": net.weighting, "places": places, "n_nodes": len(nodes)}
+    shared = {"weighting": weighting or net.weighting, "places": places, "n_nodes": len(nodes)}
     parts = net.stack.select(read).map(_edges, net.layers[read].tolist(), **shared)
     weighted = any(part.weighted for part in parts)
     return Edges(_total([part.upper for part in parts]) / n_read, weighted, n_read, len(positions))

@@ -111,7 +111,8 @@ class ClusteringViews(ClusteringRecord, Views):
         return plot_adjacency(edges, labels, self.degrees[group], ax)
 
     def _group_edges(self, net: Multiplex, group: int, most: int = MOST_ENTRIES) -> Edges:
-        return pooled_edges(net, self.layers_in(group).tolist(), self.communities.index, most)
+        layers, nodes = self.layers_in(group).tolist(), self.communities.index
+        return pooled_edges(net, layers, nodes, most, weighting=self.weighting)
 
     def _edge_sets(self, net: Multiplex | None) -> dict[str, Edges]:
         if net is None:

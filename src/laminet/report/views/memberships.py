@@ -84,7 +84,7 @@ class MembershipViews(MembershipRecord, Views):
     def _edges(self, net: Multiplex | None) -> Edges:
         if net is None:
             return Edges.of(self.edges)
-        return pooled_edges(net, [self.layer], self.memberships.index)
+        return pooled_edges(net, [self.layer], self.memberships.index, weighting=self.weighting)
 
     def _edge_sets(self, net: Multiplex | None) -> dict[str, Edges]:
         return {"weight": self._edges(net)}
