@@ -21,12 +21,16 @@ def table(**rows):
     return pd.DataFrame.from_dict(rows, "index", float)
 
 
+def sure(memberships):
+    return pd.Series(1.0, memberships.index)
+
+
 def test_moves_are_by_name_and_largest_first():
     before = table(a=[1, 0], b=[1, 0], c=[0, 1], d=[0, 1], e=[0.9, 0.1], f=[1, 0], g=[0, 1])
     after = table(
         e=[0.8, 0.2], d=[1, 0], c=[0.75, 0.25], b=[0, 1], a=[0, 1], f=[np.nan] * 2, z=[1, 0]
     )
-    found = compare(before, after)
+    found = compare(before, after, sure(before), sure(after))
     assert found.matches["own"].tolist() == [1, 0]
     assert found.moves.index.tolist() == ["e", "c", "a", "b", "d"]
     assert found.moves["moved"].tolist() == pytest.approx([0.7, 0.25, 0, 0, 0])
@@ -38,12 +42,12 @@ def test_moves_are_by_name_and_largest_first():
 def test_a_community_can_appear_or_vanish():
     two = table(a=[1, 0], b=[1, 0], c=[1, 0], d=[0, 1])
     three = table(a=[0, 0, 1], b=[0, 0, 1], c=[1, 0, 0], d=[0, 1, 0])
-    split, merged = compare(two, three), compare(three, two)
+    split, merged = (compare(a, b, sure(a), sure(b)) for a, b in [(two, three), (three, two)])
     assert split.matches["own"].to_dict() == {0: 2, 1: 1, 2: 0}
-    assert split.moves.loc["c"].tolist() == [0, 2, 1]
+    assert split.moves.loc["c"].tolist() == [0, 2, 1, False]
     assert "Community 2 (numbered 0 in the later fit) is new" in repr(split)
     assert merged.matches["own"].to_dict() == {1: 1, 2: 0}
-    assert merged.moves.loc["c"].tolist() == [0, 2, 1]
+    assert merged.moves.loc["c"].tolist() == [0, 2, 1, False]
     assert "Community 0 has no match" in repr(merged)
 
 
@@ -80,4 +84,38 @@ def test_what_cannot_be_compared_is_refused(fit):
 def test_a_journal_is_named_in_full():
     name = "Journal of the Royal Statistical Society Series B: Statistical Methodology"
     before = table(**{name: [1, 0]}, a=[1, 0], b=[0, 1])
-    assert name in repr(compare(before, table(**{name: [0.7, 0.3]}, a=[1, 0], b=[0, 1])))
+    assert name in repr(compare(before, table(**{name: [0.3, 0.7]}, a=[1, 0], b=[0, 1])))
+
+
+def test_a_change_needs_both_fits_to_be_sure():
+    labels = np.arange(40) % 2
+    before, after = (
+        pd.DataFrame(np.eye(2)[each]) for each in (labels, labels ^ (np.arange(40) < 3))
+    )
+    first, second = sure(before), sure(after)
+    first[0] = second[1] = 0.8
+    found = compare(before, after, first, second.iloc[::-1])
+    assert found.moves.index[found.moves["changed"]].tolist() == [2]
+    assert "1 of 40 nodes changed" in repr(found)
+    assert "Not counted: 2 nodes" in repr(found)
+
+
+def test_a_fit_without_confidence_claims_no_change(fit):
+    swapped = fit.memberships.copy()
+    swapped.iloc[:5] = np.roll(swapped.iloc[:5], 1, axis=1)
+    found = fit.compare(replace(fit, memberships=swapped, confidence=None, stability=None))
+    assert found.moves["changed"].isna().sum() == 5
+    assert not found.moves["changed"].any()
+    assert "Labels differ for 5 of 150 nodes" in repr(found)
+
+
+def test_another_way_to_split_the_same_nodes_is_no_change():
+    """Of four clusters, one fit merges the first two and the other fit the last two."""
+    clusters = np.repeat(np.arange(4), [30, 20, 30, 20])
+    before, after = (
+        pd.DataFrame(np.eye(3)[each][clusters]) for each in ([0, 0, 1, 2], [0, 1, 2, 2])
+    )
+    found = compare(before, after, sure(before), sure(after))
+    assert found.matches["recurs"].sum() == 2
+    assert not found.moves["changed"].any()
+    assert "split or merge" in repr(found)

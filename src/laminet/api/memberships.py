@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from laminet.api.arguments import (
     Communities,
@@ -16,15 +17,17 @@ from laminet.api.fits.memberships import MembershipFit
 from laminet.api.naming import common_fields, model_fields, uncertainty_fields
 from laminet.core.dcmm import Dcmm
 from laminet.core.n_communities import choose_for_layer
-from laminet.core.resample import check_resamples, noise_share, resampled, uncertainty
+from laminet.core.presence import presence
+from laminet.core.resample import check_resamples, resampled_fits, uncertainty
 from laminet.errors import check_choice
 from laminet.estimators.memberships.layers import fit_layer, fit_mixed_score
 from laminet.estimators.memberships.operators import Estimate
 from laminet.linalg.threads import serial_blas
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
-from laminet.network.names import plural
+from laminet.network.names import find, plural
 from laminet.network.prepared import Prepared
+from laminet.network.stack import Stack
 from laminet.network.unobserved import renumbered
 from laminet.progress import stage
 
@@ -54,16 +57,14 @@ def fit_memberships(
     rank, evidence = _size(n_communities, net, prepared, edges, method, seed)
     stage("Fitting memberships")
     fit = estimator(edges, rank, seed)
-    fields: dict[str, Any] = model_fields(fit.model, prepared)
+    fields: dict[str, Any] = model_fields(fit.model, fit.confidence, prepared)
     if n_resamples:
-        share = noise_share(edges, rank, seed)
-
-        def refit(number: int) -> np.ndarray:
-            return estimator(resampled(edges, share, seed + number), rank, seed).model.memberships
-
-        found = uncertainty(fit.model.memberships, refit, n_resamples, fit.variances)
+        refits = resampled_fits(
+            lambda layer, _: estimator(layer, rank, seed).model, edges, Stack.of([]), rank, seed
+        )
+        found = uncertainty(fit.model.memberships, refits, n_resamples, fit.variances)
         fields |= uncertainty_fields(found, fit.model, prepared)
-    notes = [*_set_aside(edges, fit.model, method), *([] if evidence else _doubts(fit, rank))]
+    notes = [*_set_aside(edges, fit.model, method), *([] if evidence else _chance_notes(fit, rank))]
     settings = {"layer": name, "n_communities": rank, "method": method, "seed": seed}
     return MembershipFit(
         layer=name,
@@ -71,6 +72,7 @@ def fit_memberships(
         weighted=bool(prepared.weighted[0]),
         settings={**settings, "n_resamples": n_resamples},
         evidence=evidence,
+        present=_present(net, name, edges),
         **fields,
         **common_fields(net, prepared, *notes),
     )._calibrated(prepared.stack, net)
@@ -86,7 +88,15 @@ def _size(
     return choice.n_communities, {"n_communities": choice.evidence}
 
 
-def _doubts(fit: Estimate, rank: int) -> list[str]:
+def _present(net: Multiplex, name: Hashable, edges: Layer) -> pd.Series:
+    """Only the other layers can tell whether a node with no edge is absent or quiet."""
+    present = np.diff(edges.indptr) > 0
+    if not present.all():
+        present = presence(net.stack)[find(net.layers, name, "layer")]
+    return pd.Series(present, net.nodes, name="present")
+
+
+def _chance_notes(fit: Estimate, rank: int) -> list[str]:
     if fit.n_clear in (None, rank):
         return []
     clear = "No division" if fit.n_clear == 1 else f"Only a division into {fit.n_clear}"

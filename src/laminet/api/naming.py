@@ -34,8 +34,8 @@ def community_order(memberships: np.ndarray) -> np.ndarray:
     return pd.unique(np.append(placed.argmax(axis=1), np.arange(memberships.shape[1])))
 
 
-def model_fields(model: Dcmm, prepared: Prepared) -> dict[str, Any]:
-    """The `memberships`, `degrees` and `connectivity` of a `MembershipFit`."""
+def model_fields(model: Dcmm, confidence: np.ndarray, prepared: Prepared) -> dict[str, Any]:
+    """The `memberships`, `degrees`, `connectivity` and `confidence` of a `MembershipFit`."""
     memberships = model.memberships[prepared.node_rows]
     order = community_order(memberships)
     labels = pd.RangeIndex(len(order), name="community")
@@ -43,11 +43,12 @@ def model_fields(model: Dcmm, prepared: Prepared) -> dict[str, Any]:
         "memberships": pd.DataFrame(memberships[:, order], prepared.nodes, labels),
         "degrees": pd.Series(model.degrees[prepared.node_rows], prepared.nodes, name="degree"),
         "connectivity": pd.DataFrame(model.connectivity[np.ix_(order, order)], labels, labels),
+        "confidence": by_node(confidence, prepared)[0].rename("confidence"),
     }
 
 
 def uncertainty_fields(found: Uncertainty, model: Dcmm, prepared: Prepared) -> dict[str, Any]:
-    """The `lower`, `upper` and `stability` that go with `model_fields(model, prepared)`."""
+    """The `lower`, `upper` and `stability` that go with `model_fields`."""
     order = community_order(model.memberships[prepared.node_rows])
     return {
         "lower": by_node(found.lower[:, order], prepared).rename_axis(columns="community"),

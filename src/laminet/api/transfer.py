@@ -10,11 +10,10 @@ from laminet.api.arguments import Communities, check_network, check_seed
 from laminet.api.fits.transfer import TransferFit, blend_of
 from laminet.api.naming import by_node, common_fields, model_fields, uncertainty_fields
 from laminet.api.sources import TransferLayers
-from laminet.core.resample import check_resamples
+from laminet.core.resample import check_resamples, resampled_fits, uncertainty
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.transfer.method import default_method
 from laminet.estimators.transfer.paper import paper_method
-from laminet.estimators.transfer.resampling import transfer_uncertainty
 from laminet.estimators.transfer.task import Outcome, Task
 from laminet.linalg.threads import serial_blas
 from laminet.network.limits import MAX_COMMUNITIES
@@ -61,9 +60,11 @@ def transfer(
         )
     outcome = estimator(task)
     notes = _set_aside(task, outcome, prepared.n_edges[layers.items[1:]], method)
-    fields: dict[str, Any] = model_fields(outcome.model, prepared)
+    fields: dict[str, Any] = model_fields(outcome.model, outcome.confidence, prepared)
     if n_resamples:
-        found = transfer_uncertainty(task, outcome, n_resamples)
+        rank = len(outcome.model.connectivity)
+        refits = resampled_fits(outcome.refit, task.target, task.sources, rank, seed)
+        found = uncertainty(outcome.model.memberships, refits, n_resamples, outcome.variances)
         fields |= uncertainty_fields(found, outcome.model, prepared)
     sizes = {"n_communities": len(outcome.model.connectivity), "n_shared": n_shared}
     settings = {

@@ -8,19 +8,26 @@ the movement that it causes is doubled.
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from statistics import NormalDist
+from typing import TypeVar
 
 import numpy as np
 
-from laminet.core.coverage import filled, main_nodes, restricted_layer
+from laminet.core.coverage import main_nodes, restricted_layer
+from laminet.core.dcmm import Dcmm
 from laminet.core.holdout import fold_numbers
 from laminet.core.match import match_communities
+from laminet.core.observed import Observed
 from laminet.core.spectrum import regularised_spectrum
 from laminet.errors import check_count
+from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
+from laminet.network.stack import Stack
 from laminet.progress import counted, stage
 
 LEVEL = 0.9
 _DAMPING = 0.5
+
+Source = TypeVar("Source", bound=Layer | Eigenpairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,22 +46,46 @@ def check_resamples(count: object) -> int:
     )
 
 
-def noise_share(layer: Layer, n_communities: int, seed: int = 0) -> float:
+def noise_share(layer: Layer | Eigenpairs, n_communities: int, seed: int = 0) -> float:
     """The share of the layer's squared weights that K communities leave unexplained."""
-    operator = filled(restricted_layer(layer, main_nodes(layer)[0]))
+    if not isinstance(layer, Layer) or layer.n_entries == 0:
+        return 0.0
+    operator = Observed.of(restricted_layer(layer, main_nodes(layer)[0])).completed()
     spectrum = regularised_spectrum(operator, n_communities, seed)
     size = operator.shape[0]
     unexplained = spectrum.residual(n_communities) * size / max(size - n_communities, 1)
     return min(unexplained / spectrum.residual(0), 1)
 
 
-def resampled(layer: Layer, share: float, seed: int) -> Layer:
+def resampled(layer: Source, share: float, seed: int) -> Source:
     """A resample of a layer with this `noise_share`. Layers need different seeds."""
+    if not isinstance(layer, Layer):  # a summary has no edges to resample
+        return layer
     step = _DAMPING * np.sqrt(share)
     lowered = fold_numbers(layer.rows(), layer.indices, 2, seed) == 0
     weights = layer.values(np.float32)
     weights[lowered] *= (1 - step) / (1 + step)
     return replace(layer, weights=weights)
+
+
+def resampled_fits(
+    fit: Callable[[Layer, Stack[Layer | Eigenpairs]], Dcmm],
+    layer: Layer,
+    sources: Stack[Layer | Eigenpairs],
+    n_communities: int,
+    seed: int,
+) -> Callable[[int], np.ndarray]:
+    """The memberships that `fit` gives to each numbered resample of a layer and its sources."""
+    own, n_layers = noise_share(layer, n_communities, seed), len(sources) + 1
+    shares = sources.map(noise_share, n_communities=n_communities, seed=seed)
+
+    def refit(number: int) -> np.ndarray:
+        first, *others = range((seed + number) * n_layers, (seed + number + 1) * n_layers)
+        return fit(
+            resampled(layer, own, first), sources.derive(resampled, shares, others)
+        ).memberships
+
+    return refit
 
 
 def uncertainty(

@@ -88,3 +88,30 @@ def test_communities_that_are_not_there_are_doubted():
     found = fit(random_block(600, 0.05, 1), 3)
     assert any("the 3 communities are partly chance" in note for note in found.notes)
     assert (found.memberships.max(axis=1) > 0.9).mean() < 0.05
+
+
+def test_many_communities_that_are_each_barely_visible_are_found():
+    labels = np.arange(1000) % 20
+    chances = np.where(labels[:, None] == labels, 9 / 49, 10 / 950)
+    upper = np.triu(np.random.default_rng(0).random(chances.shape) < chances, 1)
+    assert misassigned(fit(1.0 * (upper | upper.T), 20).communities, labels) < 0.04
+
+
+def test_the_ceiling_on_hubs_is_no_community():
+    rng, labels = np.random.default_rng(0), np.arange(400) % 2
+    sizes = rng.normal(0, 1.5, 400)
+    odds = sizes[:, None] + sizes + (labels[:, None] == labels) + rng.normal(size=(400, 400))
+    upper = np.triu(odds > np.quantile(odds, 0.8), 1)
+    found, busy = fit(1.0 * (upper | upper.T), 2), (upper | upper.T).sum(axis=1) > 20
+    assert misassigned(found.communities[busy], labels[busy]) < 0.02
+
+
+def test_a_node_with_no_edge_is_absent_only_if_it_is_busy_elsewhere():
+    layers = [random_block(60, 0.4, seed) for seed in range(6)]
+    for layer in layers:
+        layer[1] = layer[:, 1] = 0
+    layers[3][1, 5] = layers[3][5, 1] = 1
+    layers[0][0] = layers[0][:, 0] = 0
+    net = ln.Multiplex.from_matrices(layers, nodes=[f"n{60 - at}" for at in range(60)])
+    present = ln.fit_memberships(net, net.layers[0], 1).present
+    assert present.index[~present].tolist() == ["n60"]

@@ -68,8 +68,9 @@ class MembershipFit(MembershipViews, Fit):
 
     @serial_blas()
     def compare(self, later: "MembershipFit") -> Comparison:
-        """Match the communities of a later fit to these, and list the nodes that moved most."""
-        return compare(self.memberships, _checked(later).memberships)
+        """Match the communities of a later fit to these, and find the nodes that changed."""
+        later = _checked(later)
+        return compare(self.memberships, later.memberships, self._sure(), later._sure())
 
     def matched_to(self, reference: "MembershipFit") -> Self:
         """This fit with its communities numbered as their matches in `reference` are."""
@@ -134,6 +135,13 @@ class MembershipFit(MembershipViews, Fit):
             "Neither the target nor any source layer has an edge, so the weights have no units. "
             "Leave out units."
         )
+
+    def _sure(self) -> pd.Series | None:
+        """How sure each label is, by the less sure of its confidence and its stability."""
+        known = [each for each in (self.confidence, self.stability) if each is not None]
+        if not known:
+            return None
+        return pd.concat(known, axis=1).min(axis=1).where(self.present.fillna(True).astype(bool), 0)
 
     def _model(self) -> Dcmm:
         parts = (self.memberships, self.degrees, self.connectivity)

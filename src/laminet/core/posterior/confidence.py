@@ -1,10 +1,13 @@
 """How far memberships may be from the truth, and how sure that leaves each node's label."""
 
 import numpy as np
-from scipy.special import log_ndtr
+from scipy.special import log_ndtr, ndtr, softmax
 
 from laminet.core.dcmm import Dcmm
 from laminet.core.factors import Factors
+from laminet.core.observed import Observed
+from laminet.core.posterior.passing import Belief, measure
+from laminet.core.spectrum import Spectrum
 from laminet.linalg.arithmetic import ratio
 
 
@@ -33,3 +36,58 @@ def membership_variances(
     squares, products = spreads @ axes**2, spreads @ (axes * total)
     variances = squares - 2 * shares * products + shares**2 * (spreads @ total**2)
     return ratio(np.maximum(variances, 0), model.degrees[:, None] ** 2)
+
+
+def sampling_confidence(observed: Observed, model: Dcmm) -> np.ndarray:
+    """For an estimate with no posterior: each membership is as far from the truth as a weighted
+    least-squares fit to the node's own edges would be, or as from that fit if that is more."""
+    weights, exposure, zeros = ratio(1.0, model.degrees), observed.exposure, 0 * model.loadings
+    if not weights @ observed.counts:
+        return confidence(model.memberships, zeros + 1)
+    belief = Belief(
+        model.factors, weights, model.degrees, 0 * weights, zeros, zeros, zeros.shape[1]
+    )
+    found, sent = measure(observed, belief), belief.messages * exposure[:, None]
+    to_loadings = np.linalg.pinv(model.connectivity @ model.loadings.T @ sent, 1e-9)
+    axes = belief.messages @ to_loadings * np.sqrt(exposure)[:, None]
+    variances = found.dispersion * membership_variances(model, model.factors, axes)
+    misses = membership_steps(model, (found.sums - model.factors @ sent) @ to_loadings)
+    variances = np.maximum(ratio(variances, exposure[:, None]), misses**2)
+    return confidence(model.memberships, np.where(exposure[:, None] > 0, variances, 1))
+
+
+def membership_steps(model: Dcmm, steps: np.ndarray) -> np.ndarray:
+    """How far small `steps` in the loadings ΘΠ move the memberships."""
+    return ratio(steps - model.memberships * steps.sum(axis=1)[:, None], model.degrees[:, None])
+
+
+def edge_support(
+    shares: np.ndarray, blocks: np.ndarray, counts: np.ndarray, dispersion: float
+) -> np.ndarray:
+    """The posterior of each community, if nodes were pure and their `counts` of edges into the
+    communities multinomial (Amini and others 2013). A Gaussian makes too much of a few edges."""
+    edges = counts.sum(axis=1)
+    masses = edges @ shares + 1e-12
+    expected = np.outer(masses, masses) / masses.sum()
+    profiles = (blocks * expected + 1) / (expected + 1) @ (shares.T * edges @ shares) + 1e-12
+    profiles /= profiles.sum(axis=1, keepdims=True)
+    logs = np.maximum(counts, 0) @ np.log(profiles).T / dispersion
+    return softmax(logs + np.log(shares.sum(axis=0) + 1), axis=1)
+
+
+def subspace_stability(spectrum: Spectrum, rank: int) -> np.ndarray:
+    """The share of each node's position that another draw would leave in the top eigenvectors.
+
+    A real network has more structure than K communities. Where the K-th eigenvalue and the next
+    are within their noise of each other, it is chance which of their divisions a fit describes.
+    """
+    if len(spectrum.values) <= rank:
+        return np.ones(len(spectrum.degrees))
+    sizes, squares = np.abs(spectrum.values), spectrum.vectors**2
+    # To first order Var(λ) = 2 Σ Var(Lᵢⱼ) uᵢ² uⱼ².
+    scaled = squares * spectrum.scales[:, None] ** 2
+    means = np.abs(np.sum(scaled * (spectrum.fit(len(sizes)) @ scaled), axis=0))
+    variances = 2 * spectrum.dispersion(rank) * means + 1e-24
+    rivals = np.where(np.arange(len(sizes)) < rank, rank, rank - 1)
+    swaps = ndtr(-np.abs(sizes - sizes[rivals]) / np.sqrt(variances + variances[rivals]))
+    return 1 - ratio(squares @ swaps, squares.sum(axis=1))

@@ -17,12 +17,13 @@ from laminet.linalg.arithmetic import ratio, row_dots
 
 _CROWDED = 2.0  # times the mean noise of a row
 _NODES_PER_VERTEX = 8
+_CERTAIN = 50  # a log likelihood ratio that no prior outweighs
 
 
 @dataclass(frozen=True, eq=False)
 class Errors:
-    """Position i has the posterior covariance `axes`ᵀ diag(`spreads`[i]) `axes` + jᵢjᵢᵀ, where the
-    jump j is there because the node may either follow its features or depart."""
+    """The error of position i has the second moment `axes`ᵀ diag(`spreads`[i]) `axes` + jᵢjᵢᵀ.
+    The jump j is there because the node may either follow its features or depart."""
 
     spreads: np.ndarray
     axes: np.ndarray
@@ -55,6 +56,36 @@ class Positions(Belief):
 
 
 @dataclass(frozen=True, eq=False)
+class _Mixture:
+    """The posterior if a node `follows` its features, which has the means `following`, and if it
+    is `alone`, which adds `jumps` to them. `departures` is the probability of the second.
+
+    Errors that are right on average are too small for the few nodes that depart. So those that are
+    reported take the `wary` probability, which has √ε for the prior ε.
+    """
+
+    follows: Regression
+    alone: Regression
+    following: np.ndarray
+    jumps: np.ndarray
+    departures: np.ndarray
+    wary: np.ndarray
+
+    @property
+    def means(self) -> np.ndarray:
+        return self.following + self.departures[:, None] * self.jumps
+
+    def errors(self, chances: np.ndarray) -> Errors:
+        """Those of `means`, if nodes depart with these probabilities."""
+        p, q = self.departures[:, None], chances[:, None]
+        return Errors(
+            np.hstack([(1 - q) * self.follows.variances, q * self.alone.variances]),
+            np.vstack([self.follows.axes.T, self.alone.axes.T]),
+            self.jumps * np.sqrt((1 - q) * p**2 + q * (1 - p) ** 2),
+        )
+
+
+@dataclass(frozen=True, eq=False)
 class FeaturePrior:
     """The first of the `features` is each node's expected degree. Only the `known` nodes have the
     others, whose error is `noise` times that of a measurement. With a `seed`, positions are also
@@ -70,9 +101,10 @@ class FeaturePrior:
         belief, precision = measurement.belief, measurement.precision
         exposure, colour = self.observed.exposure, _colour(belief, self.observed.exposure)
         white = measurement.sums @ np.linalg.inv(colour)
-        means, errors, departures, fit = self._posterior(white, precision, belief.departures)
+        mixture = self._posterior(white, precision, belief.departures)
+        errors = mixture.errors(mixture.departures)
 
-        rows, weights = means @ colour, exposure * belief.weights
+        rows, weights = mixture.means @ colour, exposure * belief.weights
         spreads, axes = np.linalg.eigh(rows.T * weights @ rows)
         to_basis = axes / np.sqrt(np.maximum(spreads, 1e-12 * spreads[-1] + 1e-300))
         positions = rows @ to_basis
@@ -94,38 +126,41 @@ class FeaturePrior:
             responses=belief.messages @ response,
             offsets=positions[:, :0],
             freedom=float(np.trace(slope)),
-            departures=departures,
-            errors=errors.mapped(colour @ to_basis),
-            energy=fit.energy,
-            explained=fit.explained,
+            departures=mixture.departures,
+            errors=mixture.errors(mixture.wary).mapped(colour @ to_basis),
+            energy=mixture.follows.energy,
+            explained=mixture.follows.explained,
         )
 
     def _posterior(
         self, white: np.ndarray, precision: np.ndarray, departures: np.ndarray
-    ) -> tuple[np.ndarray, Errors, np.ndarray, Regression]:
+    ) -> _Mixture:
         """One step of EM for the mixture, from the last round's `departures`."""
         follows = alone = regress(white, precision, self.features[:, :1], 0 * precision, 1.0)
+        odds = wary = 0 * precision
         if self.features.shape[1] > 1 or self.noise.any():
             follows = regress(white, precision, self.features, self.noise, 1 - departures)
             evidence = alone.log_likelihoods(precision) - follows.log_likelihoods(precision)
-            departures = np.where(self.known, _departures(evidence, self.known * precision > 0), 1)
-        means = self._sharpened(follows, precision)
-        jumps, chances = alone.means - means, departures[:, None]
-        errors = Errors(
-            np.hstack([(1 - chances) * follows.variances, chances * alone.variances]),
-            np.vstack([follows.axes.T, alone.axes.T]),
-            jumps * np.sqrt(chances * (1 - chances)),
+            ratios = np.exp(np.where(self.known, np.minimum(evidence, _CERTAIN), _CERTAIN))
+            share = _departing_share(ratios[self.known & (precision > 0)])
+            odds, wary = (ratios * each / (1 - each) for each in (share, np.sqrt(share)))
+        departures = odds / (1 + odds)
+        following = self._sharpened(follows, precision * self.known, self.noise)
+        departing = (
+            self._sharpened(alone, precision, 0 * odds) if departures.sum() > 1 else alone.means
         )
-        return means + chances * jumps, errors, departures, follows
+        return _Mixture(
+            follows, alone, following, departing - following, departures, wary / (1 + wary)
+        )
 
-    def _sharpened(self, fit: Regression, precision: np.ndarray) -> np.ndarray:
-        nodes, means = (precision > 0) & self.known, fit.means
+    def _sharpened(self, fit: Regression, precision: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        nodes, means = precision > 0, fit.means
         if self.seed is None or not 1 < len(fit.axes) <= nodes.sum() / _NODES_PER_VERTEX:
             return means
-        gains, noise = fit.gains[nodes].mean(axis=0), self.noise[nodes].mean()
+        gains, typical = fit.gains[nodes].mean(axis=0), noise[nodes].mean()
         roots = np.sqrt(precision[nodes])[:, None]
         even = (fit.expected[nodes] + gains * fit.misses[nodes]) * roots
-        variances = np.maximum(gains, noise / (1 + noise))
+        variances = np.maximum(gains, typical / (1 + typical))
         sizes = self.features[nodes, 0] * roots[:, 0]
         means[nodes] = sharpened(even, variances, sizes, self.seed) / roots @ fit.axes.T
         return means
@@ -151,13 +186,9 @@ def _colour(belief: Belief, exposure: np.ndarray) -> np.ndarray:
     return np.linalg.cholesky(moment + 1e-9 * np.trace(moment) * np.eye(len(moment))).T
 
 
-def _departures(evidence: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """Each node's probability of departing, from the log of its likelihood ratio for that.
-
-    ε is its posterior mean over the `counted` nodes, with a log-uniform prior from 1/n² to 1/2.
-    """
-    ratios = np.exp(np.minimum(evidence, 50))
-    shares = np.geomspace(max(counted.sum(), 2) ** -2.0, 0.5, 16)
-    logs = np.log1p(np.outer(shares, ratios[counted] - 1)).sum(axis=1)
-    share = np.average(shares, weights=np.exp(logs - logs.max()))
-    return share * ratios / (share * ratios + 1 - share)
+def _departing_share(ratios: np.ndarray) -> float:
+    """The posterior mean of ε from each node's likelihood ratio for departing, with a log-uniform
+    prior from 1/n² to 1/2."""
+    shares = np.geomspace(max(len(ratios), 2) ** -2.0, 0.5, 16)
+    logs = np.log1p(np.outer(shares, ratios - 1)).sum(axis=1)
+    return float(np.average(shares, weights=np.exp(logs - logs.max())))

@@ -94,7 +94,7 @@ def measure(observed: Observed, belief: B) -> Measurement[B]:
     y = H (c ∘ F) + ((A - M ∘ H) F - Onsager term) / c."""
     layer, exposure, model, sent = observed.layer, observed.exposure, belief.model, belief.messages
     sizes = replace(layer, weights=np.abs(layer.values())) if observed.family.lowest else layer
-    product, modelled = layer @ sent, observed.mask.visible_product(model, sent)
+    product, modelled = observed @ sent, observed.mask.visible_product(model, sent)
     block = np.column_stack([belief.weights, belief.slopes, belief.offsets])
     reach, slopes, offsets = np.split(sizes @ block, [1, 2], axis=1)
 

@@ -59,7 +59,7 @@ class SimplexPrior:
         """The belief that the eigenvectors give, if each node's point has the variance `noise`."""
         shares = clipped(Simplex.at(cone.guesses[0]).barycentric(cone.points))
         whitening = _whitening(cone.features, cone.fit @ shares)
-        cloud = Cloud(cone.points @ whitening, noise * cone.faintness**2)
+        cloud = Cloud(cone.points @ whitening, (noise + 1e-12) * cone.faintness**2)
         inflation = _first_inflation(cloud) if self.inflate else 1.0
         starts = (Simplex.at(guess @ whitening) for guess in cone.guesses)
         centres, tips = (

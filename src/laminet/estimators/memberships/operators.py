@@ -1,6 +1,6 @@
 """The default estimate of a DCMM from a symmetric operator: posterior means on a noisy simplex."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -8,6 +8,7 @@ from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
 from laminet.core.observed import Observed
 from laminet.core.posterior.cone import EXTRA_VECTORS, section
+from laminet.core.posterior.confidence import confidence, edge_support, subspace_stability
 from laminet.core.posterior.parameters import affinities, dcmm_of
 from laminet.core.posterior.passing import MOST_ROUNDS, measure, pass_messages
 from laminet.core.posterior.simplex_prior import SimplexPrior, neighbour_means
@@ -15,19 +16,26 @@ from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
 from laminet.linalg.operators import Eigenpairs, Operator
 
-_ROUNDS = 3
+_ROUNDS = 2  # before the last
 
 
 @dataclass(frozen=True, eq=False)
 class Estimate:
-    """A DCMM, with the posterior variance of each membership.
+    """A DCMM, with the variance of each membership and the `confidence` of each node's label.
 
     `n_clear` is how many of its communities stand out from the noise, where that is known.
     """
 
     model: Dcmm
     variances: np.ndarray
+    confidence: np.ndarray
     n_clear: int | None = None
+
+    def among(self, kept: np.ndarray) -> "Estimate":
+        """The estimate of the nodes marked in `kept`, with no evidence for the other nodes."""
+        spread = np.full((len(kept), self.variances.shape[1] + 1), np.nan)
+        spread[kept] = np.column_stack([self.variances, self.confidence])
+        return Estimate(self.model.among(kept), spread[:, :-1], spread[:, -1], self.n_clear)
 
 
 def fit_operator(
@@ -42,8 +50,14 @@ def fit_operator(
     kept = row_sums(operator) > 0 if counts is None else counts > 0
     operator = restricted(operator, kept)
     spectrum = spectrum_for(operator, n_communities, seed)
-    counts = None if counts is None else counts[kept]
-    return placed(estimate(spectrum, n_communities, seed, counts=counts), kept).model
+    dispersion = spectrum.dispersion(n_communities) if counts is None else 0.0
+    if n_communities == 1:
+        return _undivided(spectrum, dispersion).model.among(kept)
+    noise = dispersion / spectrum.degrees if counts is None else 1 / counts[kept]
+    prior = SimplexPrior(np.ones(len(noise)), free=True, inflate=counts is not None)
+    belief = prior.first(section(spectrum, n_communities, seed), noise)
+    blocks = belief.model.core * belief.degrees.sum()
+    return dcmm_of(belief.posterior.estimates(), blocks, belief.degrees, dispersion).among(kept)
 
 
 def fit_embedding(
@@ -70,52 +84,38 @@ def spectrum_for(operator: Operator, n_communities: int, seed: int) -> Spectrum:
     return spectrum
 
 
-def placed(fit: Estimate, kept: np.ndarray) -> Estimate:
-    """The estimate among all nodes, where those not in `kept` have no evidence."""
-    variances = np.full((len(kept), fit.variances.shape[1]), np.nan)
-    variances[kept] = fit.variances
-    return Estimate(fit.model.among(kept), variances, fit.n_clear)
-
-
-def estimate(
-    spectrum: Spectrum,
-    n_communities: int,
-    seed: int,
-    *,
-    observed: Observed | None = None,
-    counts: np.ndarray | None = None,
-) -> Estimate:
-    """The fit, given `spectrum_for` an operator in which every row holds something. If that is an
-    `observed` layer, messages are passed on it."""
-    degrees = spectrum.degrees
-    dispersion = spectrum.dispersion(n_communities) if counts is None else 0.0
+def estimate(observed: Observed, spectrum: Spectrum, n_communities: int, seed: int) -> Estimate:
+    """The fit to a layer in which every node has an edge, from its `spectrum_for`."""
+    dispersion, exposure = spectrum.dispersion(n_communities), observed.exposure
     if n_communities == 1:
-        shares = np.ones((len(degrees), 1))
-        return Estimate(dcmm_of(shares, np.ones((1, 1)), degrees, dispersion), 0 * shares)
+        return _undivided(spectrum, dispersion)
     n_clear = min(max(spectrum.n_signals(n_communities), 1), n_communities)
-    cone = section(spectrum, n_communities, seed)
-    exposure = np.ones(len(degrees)) if observed is None else observed.exposure
-    noise = (dispersion / degrees if counts is None else 1 / counts) + 1e-12
-    prior = SimplexPrior(exposure, inflate=counts is not None)
-    final = replace(prior, free=True)
-    if observed is None:
-        belief = final.first(cone, noise)
-        blocks = belief.model.core * degrees.sum()
+    cone, noise = section(spectrum, n_communities, seed), dispersion / spectrum.degrees
+    prior, final = SimplexPrior(exposure), SimplexPrior(exposure, free=True)
+    # Rounds bring out a faint division among clear ones, but where most are faint they sharpen
+    # noise. Gaps need them regardless, since the eigenvectors had them filled by degrees alone.
+    if observed.mask.has_gaps or n_clear - 1 > n_communities - n_clear:
+        found = measure(observed, prior.first(cone, noise))
+        n_rounds = MOST_ROUNDS if observed.mask.has_gaps else _ROUNDS
+        found = pass_messages(observed, final, pass_messages(observed, prior, found, n_rounds), 1)
     else:
-        # Rounds would sharpen a vector of noise, but only they can fill gaps from communities.
-        n_rounds = MOST_ROUNDS if observed.mask.has_gaps else _ROUNDS * (n_clear == n_communities)
-        found = measure(observed, (prior if n_rounds else final).first(cone, noise))
-        if n_rounds:
-            found = pass_messages(observed, prior, found, n_rounds - 1)
-            found = pass_messages(observed, final, found, 1)
-        belief, (degrees, around) = found.belief, neighbour_means(found)
-        means, variances = belief.posterior.means, belief.posterior.variances
-        blocks = affinities(means, variances, around, degrees * exposure)
-        degrees *= degrees.sum() / (degrees @ exposure)
-    shares = belief.posterior.estimates()
-    model = dcmm_of(shares, blocks, degrees, dispersion)
-    variances = belief.posterior.variances * _stretch(shares, model.memberships) ** 2
-    return Estimate(model, variances, n_clear)
+        found = measure(observed, final.first(cone, noise))
+
+    posterior, (degrees, around) = found.belief.posterior, neighbour_means(found)
+    edges, shares = degrees * exposure, posterior.estimates()
+    blocks = affinities(posterior.means, posterior.variances, around, edges)
+    model = dcmm_of(shares, blocks, degrees * degrees.sum() / edges.sum(), dispersion)
+    variances = posterior.variances * _stretch(shares, model.memberships) ** 2
+    support = edge_support(posterior.means, blocks, around * edges[:, None], found.dispersion)
+    support = support[np.arange(len(edges)), model.memberships.argmax(axis=1)]
+    sure = np.minimum(confidence(model.memberships, variances), support)
+    return Estimate(model, variances, sure * subspace_stability(spectrum, n_communities), n_clear)
+
+
+def _undivided(spectrum: Spectrum, dispersion: float) -> Estimate:
+    shares = np.ones((len(spectrum.degrees), 1))
+    model = dcmm_of(shares, np.ones((1, 1)), spectrum.degrees, dispersion)
+    return Estimate(model, 0 * shares, shares[:, 0])
 
 
 def _stretch(shares: np.ndarray, memberships: np.ndarray) -> np.ndarray:

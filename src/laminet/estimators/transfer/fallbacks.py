@@ -6,6 +6,7 @@ from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
 from laminet.core.n_communities import choose_communities
 from laminet.core.observed import Observed
+from laminet.core.posterior.confidence import sampling_confidence
 from laminet.errors import LaminetError
 from laminet.estimators.memberships.layers import fit_layer
 from laminet.estimators.transfer.communities import checked_rank, source_columns
@@ -45,6 +46,7 @@ def from_sources(task: Task, target: Target, sources: Sources) -> Outcome:
     basis = orthonormal(model.loadings)
     return Outcome(
         model,
+        sampling_confidence(target.observed, model),
         target.present,
         basis,
         basis[:, :0],
@@ -82,12 +84,13 @@ def from_target(task: Task, fit: Transferred) -> Outcome | None:
     basis = orthonormal(alone.model.loadings)
     return Outcome(
         alone.model,
+        alone.confidence,
         target.present,
         basis[:, :0],
         basis,
         source_columns(fit),
         lambda layer, _: fit_layer(layer, rank, task.seed).model,
-        variances=alone.variances,
         expectation=Expectation.of(alone.model),
         verdict=verdict,
+        variances=alone.variances,
     )

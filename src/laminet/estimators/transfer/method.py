@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from laminet.core.dcmm import Dcmm
 from laminet.core.observed import Observed
+from laminet.core.posterior.confidence import confidence
 from laminet.estimators.transfer.communities import dcmm_part, source_columns, subspaces
 from laminet.estimators.transfer.estimator import LowRankEstimator
 from laminet.estimators.transfer.expectation import assemble
@@ -52,8 +53,11 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
         return dcmm_part(again, ranks[0], task.seed)
 
     stage("Fitting memberships")
+    model = dcmm_part(fit, ranks[0], task.seed)
+    variances = fit.low_rank.structure.variances(model)
     return Outcome(
-        dcmm_part(fit, ranks[0], task.seed),
+        model,
+        confidence(model.memberships, variances),
         fit.target.present,
         *subspaces(fit),
         source_columns(fit),
@@ -66,4 +70,5 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
             fit.target.scales(fit.degrees),
         ),
         verdict=fit.validation.verdict,
+        variances=variances,
     )

@@ -8,6 +8,7 @@ import pandas as pd
 
 from laminet.core.dcmm import Dcmm
 from laminet.core.observed import Observed
+from laminet.core.posterior.confidence import sampling_confidence
 from laminet.estimators.transfer.sizes import choose_shared, ranks_for
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
@@ -49,4 +50,5 @@ def paper_method(task: Task, *, select: bool, solver: str) -> Outcome:
         evidence["tau"] = pd.DataFrame({"held_out_error": fit.tau_trials.errors}, taus)
     columns = {"score": fit.scores, "used": fit.used}
     parts = fit.subspaces.shared, fit.subspaces.private
-    return Outcome(fit.model, among.present, *parts, columns, refit, evidence, settings)
+    confidence = sampling_confidence(among.observed, fit.model)
+    return Outcome(fit.model, confidence, among.present, *parts, columns, refit, evidence, settings)

@@ -9,7 +9,7 @@ from laminet.core.factors import Factors
 from laminet.core.guided import row_noise, shown_within, shrunk_values, unexplained
 from laminet.core.normalise import degree_scales, row_squares
 from laminet.core.observed import Observed
-from laminet.core.posterior.confidence import membership_variances
+from laminet.core.posterior.confidence import membership_steps, membership_variances
 from laminet.core.posterior.feature_prior import Errors, FeaturePrior, Positions
 from laminet.core.posterior.passing import Measurement, measure, pass_messages
 from laminet.estimators.transfer.degrees import Prior
@@ -33,8 +33,8 @@ class Structure:
         scales = np.sqrt(ratio(1.0, model.degrees))[:, None]
         to_loadings = np.linalg.lstsq(self.fit.vectors * scales, model.loadings * scales)[0]
         errors = self.errors.mapped(to_loadings)
-        jumps = errors.jumps - model.memberships * errors.jumps.sum(axis=1, keepdims=True)
-        return membership_variances(model, errors.spreads, errors.axes) + (jumps * scales**2) ** 2
+        smooth = membership_variances(model, errors.spreads, errors.axes)
+        return smooth + membership_steps(model, errors.jumps) ** 2
 
 
 def fit_structure(

@@ -31,6 +31,7 @@ class Outcome:
     """`refit` fits other data with the same sizes and choices. `sources` has columns by name."""
 
     model: Dcmm
+    confidence: np.ndarray
     present: np.ndarray
     shared: np.ndarray
     private: np.ndarray
@@ -38,7 +39,7 @@ class Outcome:
     refit: Callable[[Layer, Stack[Source]], Dcmm]
     evidence: dict[str, pd.DataFrame] = field(default_factory=dict)
     settings: dict[str, Any] = field(default_factory=dict)
-    variances: np.ndarray | float = 0.0
     expectation: Expectation | None = None
     verdict: Verdict | None = None
     notes: tuple[str, ...] = ()
+    variances: np.ndarray | float = 0.0  # of each membership, where there is a posterior

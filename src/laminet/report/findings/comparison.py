@@ -6,25 +6,50 @@ from laminet.network.names import plural
 from laminet.report.wording import shortened
 from laminet.results.comparison import ComparisonRecord
 
-_MOST_MOVES, _LEAST_MOVE = 10, 0.01
+_MOST_MOVES = 10
 
 
 def comparison_lines(found: ComparisonRecord) -> list[str]:
-    n_changed = int((found.moves["before"] != found.moves["after"]).sum())
-    lines = [f"{n_changed:,} of {plural(len(found.moves), 'node')} changed community."]
+    moves = found.moves
+    relabelled, is_known = moves[moves["before"] != moves["after"]], moves["changed"].notna().all()
+    listed = relabelled[relabelled["changed"]] if is_known else relabelled
+    lines = _counts(len(listed), len(relabelled), len(moves), is_known)
     least_alike = found.matches["similarity"].fillna(-1).nsmallest(_MOST_MOVES).index
-    for label, own, similarity in found.matches.loc[least_alike].sort_index().itertuples():
+    for label, own, similarity, recurs in found.matches.loc[least_alike].sort_index().itertuples():
         match = "is new" if np.isnan(similarity) else f"has similarity {similarity:.2f}"
-        lines.append(f"  Community {label} (numbered {own} in the later fit) {match}")
+        doubt = "" if recurs or np.isnan(similarity) else ", but does not recur"
+        lines.append(f"  Community {label} (numbered {own} in the later fit) {match}{doubt}")
     if n_more := len(found.matches) - len(least_alike):
         lines.append(f"  And {n_more:,} more, which match as well or better")
     gone = found.flows.index.difference(found.matches.index)
     lines += [f"  Community {label} has no match in the later fit" for label in gone[:_MOST_MOVES]]
     if len(gone) > _MOST_MOVES:
         lines.append(f"  And {len(gone) - _MOST_MOVES:,} more with no match")
-    moves = found.moves[found.moves["moved"] >= _LEAST_MOVE].head(_MOST_MOVES)
-    lines.append("Moved most:" if len(moves) else f"No node moved by {_LEAST_MOVE:.0%}.")
-    for node, before, after, moved in moves.itertuples():
-        path = f"still mostly in {before}" if before == after else f"from {before} to {after}"
-        lines.append(f"  {shortened(node)}: {moved:.0%} of its membership, {path}")
+    if len(gone) or not found.matches["recurs"].all():
+        lines.append(
+            "The fits split or merge the communities differently, as noise alone can make them. "
+            "Only moves between communities that recur are counted; `flows` has the others."
+        )
+    lines += ["Moved most:"] if len(listed) else []
+    for node, before, after, moved, _ in listed.head(_MOST_MOVES).itertuples():
+        lines.append(
+            f"  {shortened(node)}: {moved:.0%} of its membership, from {before} to {after}"
+        )
     return lines
+
+
+def _counts(n_changed: int, n_relabelled: int, n_nodes: int, is_known: bool) -> list[str]:
+    nodes = plural(n_nodes, "node")
+    if not is_known:
+        return [
+            f"Labels differ for {n_relabelled:,} of {nodes}. A fit was saved without their "
+            "confidence, so this may be noise: fit it again to find out."
+        ]
+    first = (
+        f"{n_changed:,} of {nodes} changed community."
+        if n_changed
+        else f"None of {nodes} changed community beyond what noise would move."
+    )
+    n_unsure = n_relabelled - n_changed
+    unsure = f"  Not counted: {plural(n_unsure, 'node')} whose change of label could be noise"
+    return [first, unsure] if n_unsure else [first]
