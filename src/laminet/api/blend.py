@@ -1,4 +1,4 @@
-"""Saving a blend without its sources' edges, and putting them back from the network.
+"""Saving a blend from format 1 without its sources' edges, and putting them back from the network.
 
 The sparse part is L = Σₛ cₛAₛ + Σₛ wₛGₛ ∘ V diag(d) Vᵀ, for sources Aₛ with unobserved pairs Gₛ,
 known edge weights w and the blend's vectors V. That is linear in c and d, so a few more sums uᵀLu
@@ -12,14 +12,15 @@ from scipy.sparse import csr_array, triu
 
 from laminet.api.fitted import not_fitted
 from laminet.network.layer import Layer
-from laminet.results.transfer import Blend
+from laminet.results.blend import Blend
 
 _SPARE_SUMS = 8
 
 
 def with_sums(blend: Blend, n_sources: int) -> Blend:
     """The blend with what `restored` needs, for `n_sources` that lent edges."""
-    if blend.lasting is None or blend.lasting.n_entries == 0 or blend.sums is not None:
+    is_described = blend.sums is not None or blend.edge_weights is not None
+    if blend.lasting is None or blend.lasting.n_entries == 0 or is_described:
         return blend
     probes = _probes(len(blend.vectors), n_sources + len(blend.values) + _SPARE_SUMS)
     return replace(blend, sums=_sums(blend.lasting.matrix(), probes))

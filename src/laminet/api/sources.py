@@ -54,6 +54,10 @@ class TransferLayers:
     def sources(self) -> Stack[Source]:
         return self.prepared.stack.select(self.items[1:]).extended(self.summaries.values())
 
+    def lags(self) -> np.ndarray:
+        """Each source's place among the layers, less the target's. A summary has none."""
+        return np.append(self.items[1:] - self.items[0], np.full(len(self.summaries), np.nan))
+
     def ranks(self, n_communities: Communities, net: Multiplex) -> list[int] | None:
         """K for the target and each source. A mapping leaves each summary its own rank."""
         ranks = communities_by_layer(n_communities, net, self.prepared.stack_names[self.items])

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from laminet.api.arguments import Communities, check_network, check_seed
-from laminet.api.fits.transfer import TransferFit, blend_of
+from laminet.api.fits.transfer import TransferFit
 from laminet.api.naming import by_node, common_fields, model_fields, uncertainty_fields
 from laminet.api.sources import TransferLayers
 from laminet.core.resample import check_resamples, resampled_fits, uncertainty
 from laminet.errors import LaminetError, check_choice, check_count
+from laminet.estimators.transfer.assembly import reordered
 from laminet.estimators.transfer.method import default_method
 from laminet.estimators.transfer.paper import paper_method
 from laminet.estimators.transfer.task import Outcome, Task
@@ -51,7 +52,9 @@ def transfer(
     seed, n_resamples = check_seed(seed), check_resamples(n_resamples)
     layers = TransferLayers.of(net, target, sources)
     prepared, ranks = layers.prepared, layers.ranks(n_communities, net)
-    task = Task(layers.target(), layers.sources(), ranks, _shared(n_shared, ranks, net), seed)
+    task = Task(
+        layers.target(), layers.sources(), layers.lags(), ranks, _shared(n_shared, ranks, net), seed
+    )
     is_empty = task.target.n_entries == 0
     if is_empty and (method != "auto" or n_shared is not None):
         raise LaminetError(
@@ -81,7 +84,8 @@ def transfer(
         sources=layers.table(outcome.sources),
         shared=by_node(outcome.shared, prepared),
         private=by_node(outcome.private, prepared),
-        blend=blend_of(outcome.expectation, prepared.node_rows),
+        blend=outcome.blend and reordered(outcome.blend, prepared.node_rows),
+        present=by_node(outcome.present, prepared)[0].rename("present"),
         prepared_layers=prepared.stack,
         verdict=outcome.verdict,
         settings=settings | outcome.settings,

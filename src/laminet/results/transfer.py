@@ -2,28 +2,14 @@
 
 from dataclasses import dataclass, field
 
-import numpy as np
 import pandas as pd
 
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
+from laminet.results.blend import Blend
 from laminet.results.memberships import MembershipRecord
 from laminet.results.schema import UNSAVED
 from laminet.results.verdict import Verdict
-
-
-@dataclass(frozen=True, eq=False)
-class Blend:
-    """Predictions V diag(`values`) Vᵀ + L + Lᵀ for V = `vectors`, in the order of the fit's nodes.
-
-    L = `lasting` is made of the sources' edges, so it is never saved. `sums` has what gives it
-    again from the sources, and is None if L is zero.
-    """
-
-    values: np.ndarray
-    vectors: np.ndarray
-    sums: np.ndarray | None = None
-    lasting: Layer | None = field(default=None, metadata=UNSAVED)
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)

@@ -8,6 +8,7 @@ class Verdict:
     """Mean squared errors on held-out pairs, and the standard error of their difference.
 
     `interval` is a 95% interval for the share of the error that the sources removed.
+    `error_plain` is that of the best plain copy of one source, or of the sources' mean.
     """
 
     error_alone: float
@@ -15,6 +16,7 @@ class Verdict:
     standard_error: float
     interval: tuple[float, float]
     n_pairs: int
+    error_plain: float | None = None
 
     @property
     def gain(self) -> float:

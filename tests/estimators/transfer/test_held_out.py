@@ -9,9 +9,10 @@ import laminet as ln
 from laminet.core.factors import Factors
 from laminet.core.holdout import HeldOut, folds_for
 from laminet.core.observed import Observed
+from laminet.estimators.transfer.assembly import assemble, reordered
 from laminet.estimators.transfer.blend import Fits, Weights, blend
 from laminet.estimators.transfer.estimator import LowRankEstimator
-from laminet.estimators.transfer.expectation import assemble
+from laminet.estimators.transfer.expectation import Expectation
 from laminet.estimators.transfer.pairs import held_out_with_sources
 from laminet.estimators.transfer.ridge import Normal, source_weights
 from laminet.estimators.transfer.sources import Sources
@@ -94,13 +95,19 @@ def test_convex_weights_match_a_general_solver():
         constraints={"type": "ineq", "fun": lambda w: 1 - w.sum()},
         tol=1e-12,
     )
-    np.testing.assert_allclose(source_weights(normal, 1, convex=True), reference.x, atol=1e-3)
+    np.testing.assert_allclose(
+        source_weights(normal, np.ones(4), convex=True), reference.x, atol=1e-3
+    )
 
 
 def test_like_sources_get_equal_weights_and_useless_ones_none():
-    alike = source_weights(normal_for(np.append(0, np.full(20, 0.08)), noise=1), 1, convex=False)
+    alike = source_weights(
+        normal_for(np.append(0, np.full(20, 0.08)), noise=1), np.ones(20), convex=False
+    )
     assert alike[1:] == pytest.approx(0.08, abs=0.02)
-    useless = source_weights(normal_for(np.append(0.5, np.zeros(20)), noise=1), 1, convex=False)
+    useless = source_weights(
+        normal_for(np.append(0.5, np.zeros(20)), noise=1), np.ones(20), convex=False
+    )
     assert useless[0] == pytest.approx(0.5, abs=0.15)
     assert not useless[1:].any()
 
@@ -110,7 +117,7 @@ def test_more_sources_than_observations_do_not_fit_noise():
     for _ in range(20):
         design, noise = rng.standard_normal((20, 100)), rng.standard_normal(20)
         normal = Normal(design.T @ design, design.T @ noise, noise @ noise, 20)
-        n_fitted += source_weights(normal, 1, convex=False)[1:].any()
+        n_fitted += source_weights(normal, np.ones(99), convex=False)[1:].any()
     assert n_fitted == 0
 
 
@@ -119,11 +126,11 @@ def test_no_pair_is_predicted_by_weights_that_it_chose():
     sources = (rng.random((200, 3)) < 0.5).astype(np.float32)
     values = np.where(rng.random(200) < 0.9, sources[:, 1], 1 - sources[:, 1]).astype(float)
     fits, used = rng.uniform(0.4, 0.6, (200, 3)), np.ones(200, bool)
-    weights, before = blend(sample_of(values), used, fits, sources, 0)
+    weights, before = blend(sample_of(values), used, fits, sources, np.ones(3), 0)
     assert weights.edges[1] == pytest.approx(0.8, abs=0.1)
     assert sum(weights.fits) + weights.edges.sum() == pytest.approx(1)
     values[7] = 1 - values[7]
-    _, after = blend(sample_of(values), used, fits, sources, 0)
+    _, after = blend(sample_of(values), used, fits, sources, np.ones(3), 0)
     assert after[7] == before[7]
     assert not np.array_equal(after, before)
 
@@ -148,7 +155,8 @@ def test_the_assembled_blend_equals_a_dense_one():
     weights = Weights(Fits(0.3, 0.05, 0.05), np.array([0.1, 0.2, 0.3]))
     ratios = np.array([1.5, 0.5, 0.8])
     factors = Fits(*(Factors.symmetric(each.vectors, each.values) for each in smooth[:3]))
-    found = assemble(factors, Sources.of(sources, 25), weights, ratios, np.ones(25))
+    record = assemble(factors, Sources.of(sources, 25), weights, ratios, np.ones(25))
+    found = Expectation(record)
 
     rows, columns = np.triu_indices(25, 1)
     fits = [each.entries(rows, columns) for each in smooth[:3]]
@@ -160,7 +168,9 @@ def test_the_assembled_blend_equals_a_dense_one():
     np.testing.assert_allclose(found.entries(columns, rows), expected, atol=1e-6)
     np.testing.assert_allclose(found.dense()[rows, columns], expected, atol=1e-6)
     order = rng.permutation(25)
-    np.testing.assert_allclose(found.reordered(order).dense(), found.dense()[np.ix_(order, order)])
+    np.testing.assert_allclose(
+        Expectation(reordered(record, order)).dense(), found.dense()[np.ix_(order, order)]
+    )
 
 
 def test_unrelated_sources_are_seldom_said_to_help_a_small_target():

@@ -16,8 +16,8 @@ from laminet.api.weights import calibrations
 from laminet.core.dcmm import Dcmm
 from laminet.errors import LaminetError, check_choice
 from laminet.estimators.calibration import as_weights
-from laminet.estimators.links import missing_links
 from laminet.estimators.transfer.expectation import Expectation
+from laminet.estimators.transfer.links.search import missing_links
 from laminet.linalg.threads import serial_blas
 from laminet.network.layer import Layer
 from laminet.network.limits import check_dense

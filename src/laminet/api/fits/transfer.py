@@ -1,24 +1,23 @@
 """The mixed memberships of a target network, estimated with the help of sources."""
 
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
 from laminet.api.blend import restored, with_sums
 from laminet.api.fits.memberships import MembershipFit
 from laminet.api.fitted import needs_network
 from laminet.api.weights import calibrations
+from laminet.estimators.transfer.assembly import with_edges
 from laminet.estimators.transfer.expectation import Expectation
-from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.stack import Stack
 from laminet.network.unobserved import renumbered
 from laminet.report.views.transfer import TransferViews
-from laminet.results.transfer import Blend
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -33,15 +32,14 @@ class TransferFit(TransferViews, MembershipFit):
     a loaded fit needs `laminet.load(folder, net=net)` for them.
     """
 
-    @property
+    @cached_property
     def expectation(self) -> Expectation | None:
         """What the default method predicts from."""
         if (blend := self.blend) is None:
             return None
-        if blend.lasting is None and blend.sums is not None:
+        if blend.lacks_edges:
             raise needs_network("Predictions rest on the sources' edges")
-        smooth = Eigenpairs(blend.values, blend.vectors)
-        return Expectation(smooth, blend.lasting or Layer.of(csr_array(smooth.shape)))
+        return Expectation(blend, self.edges)
 
     @property
     def dcmm(self) -> MembershipFit:
@@ -53,12 +51,15 @@ class TransferFit(TransferViews, MembershipFit):
         return replace(self, blend=self.blend and with_sums(self.blend, len(self._edge_weights())))
 
     def _with_layers(self, layers: Stack[Layer], net: Multiplex) -> Self:
-        fit = self._saved()
+        fit, rows = self._saved(), np.argsort(self.node_rows)
         if (blend := fit.blend) is not None and blend.sums is not None:
-            weights, rows = self._edge_weights(), np.argsort(self.node_rows)
+            weights = self._edge_weights()
             items = self.digests.index.get_indexer(weights.index)
             sources = [renumbered(layers.fetch(item), rows, len(rows)) for item in items]
             blend = restored(blend, sources, weights.to_numpy())
+        elif blend is not None and blend.lacks_edges:
+            others = layers.select(np.flatnonzero(self.digests.index != self.layer))
+            blend = with_edges(blend, others.derive(renumbered, positions=rows, n_nodes=len(rows)))
         fit = replace(fit, blend=blend, prepared_layers=layers)
         return super(TransferFit, fit)._with_layers(layers, net)
 
@@ -76,10 +77,3 @@ class TransferFit(TransferViews, MembershipFit):
 
     def _expectation(self) -> Expectation:
         return self.expectation or super()._expectation()
-
-
-def blend_of(expectation: Expectation | None, node_rows: np.ndarray) -> Blend | None:
-    if expectation is None:
-        return None
-    own = expectation.reordered(node_rows)
-    return Blend(own.smooth.values, own.smooth.vectors, lasting=own.lasting)

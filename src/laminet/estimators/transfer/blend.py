@@ -11,8 +11,9 @@ from laminet.estimators.transfer.ridge import Normal, source_weights
 
 T = TypeVar("T")
 
-# Edges are kept only where they matter, since the result must then hold every one of them.
+# Edges are kept only where they matter, since the result must then keep every one of them.
 _LEAST, _LEAST_SHARE = 0.01, 0.05
+_FLOOR = 0.01
 
 
 class Fits(NamedTuple, Generic[T]):
@@ -31,6 +32,11 @@ class Weights:
     edges: np.ndarray
 
 
+def floor_for(degrees: np.ndarray) -> np.ndarray:
+    """The f for which fᵢfⱼ is the least prediction: a small share of what degrees alone give."""
+    return degrees * np.sqrt(_FLOOR / (degrees.sum() + 1e-300))
+
+
 def low_rank_part(fits: Fits[Factors], weights: Weights, covered: np.ndarray) -> Factors:
     """The blend less the sources' edges. The borrowed fit stands in where a source lacks a node."""
     partial = np.flatnonzero((weights.edges > 0) & ~covered.all(axis=1))
@@ -40,11 +46,17 @@ def low_rank_part(fits: Fits[Factors], weights: Weights, covered: np.ndarray) ->
 
 
 def blend(
-    pairs: HeldOut, used: np.ndarray, fits: np.ndarray, edges: np.ndarray, seed: int
+    pairs: HeldOut,
+    used: np.ndarray,
+    fits: np.ndarray,
+    edges: np.ndarray,
+    prior: np.ndarray,
+    seed: int,
 ) -> tuple[Weights, np.ndarray]:
     """The weights from the `used` pairs, and each pair's prediction under weights from others.
 
-    `fits` has a column for each of the `Fits`, and `edges` one for each source.
+    `fits` has a column for each of the `Fits`, and `edges` one for each source, whose weights
+    are held near the proportions of `prior`.
     """
     parts = np.random.default_rng([seed, 3]).permutation(len(fits)) % N_FOLDS
     members = [np.flatnonzero(parts == part) for part in range(N_FOLDS)]
@@ -54,8 +66,10 @@ def blend(
     sums = [_sums(_moves(cut[at], edges[at]), misses[at], weights[at]) for at in members]
     predictions = fits[:, 0].copy()
     for part, at in enumerate(members):
-        predictions[at] += _moves(fits[at], edges[at]) @ _solve(sums[:part] + sums[part + 1 :])
-    alone, pooled, *others = (shares := _solve(sums)).tolist()
+        predictions[at] += _moves(fits[at], edges[at]) @ _solve(
+            sums[:part] + sums[part + 1 :], prior
+        )
+    alone, pooled, *others = (shares := _solve(sums, prior)).tolist()
     return Weights(Fits(1 - float(shares.sum()), alone, pooled), np.array(others)), predictions
 
 
@@ -70,16 +84,16 @@ def _sums(moves: np.ndarray, misses: np.ndarray, weights: np.ndarray) -> tuple[n
     return weighted @ moves, weighted @ misses, squares.sum(), squares @ leverage
 
 
-def _solve(parts: list[tuple[np.ndarray, ...]]) -> np.ndarray:
+def _solve(parts: list[tuple[np.ndarray, ...]], prior: np.ndarray) -> np.ndarray:
     gram, cross, total, sandwich = (np.sum(each, axis=0) for each in zip(*parts, strict=True))
     # Errors are largest just where the candidates differ, so pairs are worth less than they number.
     count = float(total * np.trace(gram) / (sandwich + 1e-100))
-    weights = source_weights(Normal(gram, cross, float(total), count), 2, convex=True)
+    weights = source_weights(Normal(gram, cross, float(total), count), prior, convex=True)
     edges = weights[2:]
     kept = np.append([True, True], (edges > _LEAST_SHARE * edges.max()) & (edges.sum() > _LEAST))
     if weights[~kept].any():
         fewer = Normal(gram[np.ix_(kept, kept)], cross[kept], float(total), count)
-        weights[kept], weights[~kept] = source_weights(fewer, 2, convex=True), 0
+        weights[kept], weights[~kept] = source_weights(fewer, prior[kept[2:]], convex=True), 0
     # The borrowed fit can mimic the other two, so they must clear one standard error.
     z_squared = weights[:2] ** 2 * np.diag(gram)[:2] * count / (total + 1e-100)
     weights[:2] *= 1 - 1 / np.maximum(z_squared, 1)

@@ -91,7 +91,7 @@ def _regressed(
     left, weighted = target.degrees - expected, columns.T * precision
     count = np.count_nonzero(precision) - leading.shape[1]
     normal = Normal(weighted @ columns, weighted @ left, precision @ left**2, count)
-    expected += columns @ source_weights(normal, 1, convex=False)
+    expected += columns @ source_weights(normal, np.ones(len(means)), convex=False)
     return np.maximum(expected, _FLOOR * np.minimum(rough, rough.mean()))
 
 

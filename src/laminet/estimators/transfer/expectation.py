@@ -1,87 +1,87 @@
-"""The estimate of the target: a low-rank matrix, plus the edges that persist from its sources."""
+"""The predictions of a blend."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from laminet.core.dcmm import Dcmm
 from laminet.core.factors import Factors
-from laminet.estimators.transfer.blend import Fits, Weights, low_rank_part
-from laminet.estimators.transfer.sources import Sources
-from laminet.linalg.operators import Eigenpairs
+from laminet.core.family import BINARY
+from laminet.estimators.transfer.links.covariates import Covariates
+from laminet.estimators.transfer.links.logistic import predictions
 from laminet.network.layer import Layer
-from laminet.network.unobserved import renumbered
-from laminet.papers.tdcmm.method import Source
+from laminet.results.blend import Blend
+
+_CHUNK = 50_000  # pairs
 
 
 @dataclass(frozen=True, eq=False)
 class Expectation:
-    """`smooth` + `lasting` + `lasting`ᵀ, cut to [0, 1]. `lasting` holds each pair once.
+    """`smooth` + `lasting` + `lasting`ᵀ, floored, cut at 1, and mixed with any regression, which
+    counts paths in the `target`."""
 
-    The vectors of `smooth` are not orthonormal.
-    """
-
-    smooth: Eigenpairs
-    lasting: Layer
+    blend: Blend
+    target: Layer | None = None
 
     @classmethod
     def of(cls, model: Dcmm) -> "Expectation":
         """ΘΠPΠᵀΘ alone."""
         values, axes = np.linalg.eigh(model.connectivity)
-        smooth = Eigenpairs(values, model.loadings @ axes)
-        return cls(smooth, Layer.of(csr_array(smooth.shape, dtype=np.float32), symmetric=False))
+        return cls(Blend(values, model.loadings @ axes))
+
+    @cached_property
+    def smooth(self) -> Factors:
+        return Factors.symmetric(self.blend.vectors, self.blend.values)
+
+    @cached_property
+    def lasting(self) -> Layer:
+        """The edges that persist from the sources, with each pair once."""
+        return self.blend.lasting or Layer.of(csr_array(self.smooth.shape), symmetric=False)
+
+    @cached_property
+    def covariates(self) -> Covariates | None:
+        model = self.blend.regression
+        if model is None or model.mean is None or model.alike is None or self.target is None:
+            return None
+        return Covariates.of(model.view, self.target, model.mean, model.alike)
 
     def scores(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """The entries before they are cut."""
+        """The linear part, before it is cut."""
         edges = self.lasting.entries(rows, columns) + self.lasting.entries(columns, rows)
-        return self.smooth.entries(rows, columns) + edges
+        vectors = self.blend.vectors
+        return np.einsum("pk,pk,k->p", vectors[rows], vectors[columns], self.blend.values) + edges
 
     def entries(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        return np.clip(self.scores(rows, columns), 0, 1)
+        found = np.zeros(len(rows))
+        for at in (slice(start, start + _CHUNK) for start in range(0, len(rows), _CHUNK)):
+            found[at] = self._finished(self.scores(rows[at], columns[at]), rows[at], columns[at])
+        return found
 
     def dense(self) -> np.ndarray:
-        matrix = self.smooth.vectors * self.smooth.values @ self.smooth.vectors.T
+        matrix = self.blend.vectors * self.blend.values @ self.blend.vectors.T
         rows, columns = self.lasting.rows(), self.lasting.indices
         matrix[rows, columns] += self.lasting.values()
         matrix[columns, rows] += self.lasting.values()
-        return np.clip(matrix, 0, 1, out=matrix)
+        if self.covariates is None:
+            for row, least in enumerate(() if (floor := self.blend.floor) is None else floor):
+                np.maximum(matrix[row], least * floor, out=matrix[row])
+            return BINARY.clip(matrix)
+        size = -(-_CHUNK // len(matrix))
+        for start in range(0, len(matrix), size):
+            rows, columns = np.triu_indices(min(size, len(matrix) - start), 0, len(matrix) - start)
+            ends = rows + start, columns + start
+            matrix[ends] = matrix[ends[::-1]] = self._finished(matrix[ends], *ends)
+        return matrix
 
-    def reordered(self, rows: np.ndarray) -> "Expectation":
-        """With what was row `rows[i]` as row i."""
-        smooth = Eigenpairs(self.smooth.values, self.smooth.vectors[rows])
-        return Expectation(smooth, renumbered(self.lasting, np.argsort(rows), len(rows)))
-
-
-def assemble(
-    fits: Fits[Factors], sources: Sources, weights: Weights, ratios: np.ndarray, scales: np.ndarray
-) -> Expectation:
-    """The blend as one matrix, with each node's row and column times its `scales`."""
-    used, shares = np.flatnonzero(weights.edges), weights.edges * ratios
-    terms = [(1.0, low_rank_part(fits, weights, sources.covered))]
-    lasting = csr_array(fits.borrowed.shape, dtype=np.float32)
-    if len(used):
-        chosen = sources.stack.select(used)
-        lasting = chosen.sum(_edges, weights.edges[used], ratios[used], borrowed=fits.borrowed)
-        summaries = zip(shares[used], chosen.map(_summary), strict=True)
-        terms += [(weight, summary) for weight, summary in summaries if summary is not None]
-    smooth = Factors.sum(terms).scaled(scales)
-    lasting = csr_array(lasting.multiply(scales).multiply(scales[:, None]), dtype=np.float32)
-    pairs = Eigenpairs(smooth.core.diagonal().copy(), smooth.left)
-    return Expectation(pairs, Layer.of(lasting, symmetric=False))
-
-
-def _edges(source: Source, weight: float, ratio: float, borrowed: Factors) -> csr_array:
-    if not isinstance(source, Layer):
-        return csr_array(source.shape, dtype=np.float32)
-    upper = source.keeping(source.rows() < source.indices).matrix(np.float32)
-    upper.data *= weight * ratio
-    if len(source.missing_pairs) == 0:
-        return upper
-    gaps = tuple(source.missing_pairs.T)
-    guesses = (weight * borrowed.entries(*gaps)).astype(np.float32)
-    return upper + csr_array((guesses, gaps), shape=source.shape)
-
-
-def _summary(source: Source) -> Factors | None:
-    return None if isinstance(source, Layer) else Factors.symmetric(source.vectors, source.values)
+    def _finished(self, scores: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        floor, model = self.blend.floor, self.blend.regression
+        least = 0.0 if floor is None else floor[rows] * floor[columns]
+        blended = BINARY.clip(np.maximum(scores, least))
+        if model is None or self.covariates is None:
+            return blended
+        seen = self.covariates.target.is_observed(rows, columns)
+        regressed = predictions(model.logistic, self.covariates.at(rows, columns, blended, seen))
+        # A node with no edge anywhere has a floor of 0, and keeps its predictions of 0.
+        return blended + model.share * (regressed - blended) * ((least > 0) & (rows != columns))

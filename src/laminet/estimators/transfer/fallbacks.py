@@ -9,9 +9,9 @@ from laminet.core.observed import Observed
 from laminet.core.posterior.confidence import sampling_confidence
 from laminet.errors import LaminetError
 from laminet.estimators.memberships.layers import fit_layer
+from laminet.estimators.transfer.assembly import blend_of
 from laminet.estimators.transfer.communities import checked_rank, source_columns
 from laminet.estimators.transfer.degrees import degrees_agree
-from laminet.estimators.transfer.expectation import Expectation
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Outcome, Task
@@ -53,7 +53,7 @@ def from_sources(task: Task, target: Target, sources: Sources) -> Outcome:
         {"score": 0 * weights, "weight": weights, "edge_weight": 0 * weights, "used": weights > 0},
         refit,
         evidence,
-        expectation=Expectation.of(model),
+        blend=blend_of(model),
         notes=(_TAKEN_ON_TRUST,),
     )
 
@@ -90,7 +90,7 @@ def from_target(task: Task, fit: Transferred) -> Outcome | None:
         basis,
         source_columns(fit),
         lambda layer, _: fit_layer(layer, rank, task.seed).model,
-        expectation=Expectation.of(alone.model),
+        blend=blend_of(alone.model),
         verdict=verdict,
         variances=alone.variances,
     )

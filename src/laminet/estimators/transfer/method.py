@@ -6,9 +6,10 @@ from dataclasses import replace
 from laminet.core.dcmm import Dcmm
 from laminet.core.observed import Observed
 from laminet.core.posterior.confidence import confidence
+from laminet.estimators.transfer.assembly import assemble
+from laminet.estimators.transfer.blend import floor_for
 from laminet.estimators.transfer.communities import dcmm_part, source_columns, subspaces
 from laminet.estimators.transfer.estimator import LowRankEstimator
-from laminet.estimators.transfer.expectation import assemble
 from laminet.estimators.transfer.fallbacks import from_sources, from_target, thin_outcome
 from laminet.estimators.transfer.sizes import choose_in_blend, ranks_for
 from laminet.estimators.transfer.sources import Sources
@@ -41,7 +42,7 @@ def default_method(task: Task) -> Outcome:
 
 def _transferred(task: Task, target: Target, sources: Sources, ranks: Sequence[int]) -> Transferred:
     estimator = LowRankEstimator.of(sources, ranks, task.n_shared, task.seed)
-    validation = cross_validate(task.target, target.present, estimator)
+    validation = cross_validate(target.whole, target.present, task.lags, estimator)
     return Transferred.of(target, estimator, validation)
 
 
@@ -52,6 +53,8 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
         again = Transferred.of(Target.of(Observed.of(layer), sources), estimator, fit.validation)
         return dcmm_part(again, ranks[0], task.seed)
 
+    validation, scales = fit.validation, fit.target.scales(fit.degrees)
+    blend = assemble(fit.low_rank.fits, fit.sources, validation.weights, fit.ratios, scales)
     stage("Fitting memberships")
     model = dcmm_part(fit, ranks[0], task.seed)
     variances = fit.low_rank.structure.variances(model)
@@ -62,12 +65,8 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
         *subspaces(fit),
         source_columns(fit),
         refit,
-        expectation=assemble(
-            fit.low_rank.fits,
-            fit.sources,
-            fit.validation.weights,
-            fit.ratios,
-            fit.target.scales(fit.degrees),
+        blend=replace(
+            blend, floor=floor_for(fit.degrees * scales), regression=validation.regression
         ),
         verdict=fit.validation.verdict,
         variances=variances,

@@ -16,7 +16,7 @@ from laminet.network.stack import Stack
 from laminet.papers.tdcmm.method import Source
 
 # The most values, pairs times sources, that a sample holds.
-_MOST_VALUES = 6_000_000
+_MOST_VALUES = 10_000_000
 
 
 def held_out_with_sources(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from laminet.core.observed import Observed
 from laminet.core.presence import edge_counts, present_in
@@ -81,6 +82,19 @@ class Sources:
         own = np.array([full @ nodes for nodes in self.covered]) ** 2 / full.sum()
         theirs = np.array([degrees.sum(where=seen, dtype=np.float64) for degrees in self.degrees])
         return ratio(own * self.totals, theirs**2)
+
+
+def summed_layer(sources: Stack[Source], weights: np.ndarray) -> Layer:
+    """The weighted sum as a layer. Only sources that are layers may have a weight."""
+    used = np.flatnonzero(weights)
+    if len(used) == 0:
+        return Layer.of(csr_array((sources.n_nodes,) * 2, dtype=np.float32))
+    total = sources.select(used).sum(_weighted, weights[used].tolist())
+    return Layer.of(csr_array(total, dtype=np.float32), symmetric=True)
+
+
+def _weighted(source: Layer, weight: float) -> csr_array:
+    return weight * source.matrix()
 
 
 def _without(source: Source, absent: np.ndarray) -> Source:

@@ -11,12 +11,13 @@ from laminet.estimators.transfer.sources import Sources
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """`observed` has only the nodes that are `present`, so a fit treats the others as unobserved.
+    """`observed` is the `whole` among the nodes that are `present`; a fit sees no others.
 
     A node that was observed and is not present is `absent`. An `evident` one has an edge in some
     layer.
     """
 
+    whole: Observed
     observed: Observed
     present: np.ndarray
     absent: np.ndarray
@@ -29,7 +30,7 @@ class Target:
         absent = ~present & (whole.exposure > 0)
         mask = replace(whole.mask, present=present)
         observed = Observed(whole.layer, mask) if absent.any() else whole
-        return cls(observed, present, absent, (whole.counts > 0) | sources.has_edge)
+        return cls(whole, observed, present, absent, (whole.counts > 0) | sources.has_edge)
 
     def scales(self, degrees: np.ndarray) -> np.ndarray:
         """What multiplies each node's predictions, given the `degrees` that a fit expects.

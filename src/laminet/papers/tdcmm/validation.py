@@ -4,17 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from laminet.core.completion import without_null
+from laminet.core.completion import FILLING_ROUNDS, without_null
 from laminet.core.factors import Factors
 from laminet.core.holdout import HeldOut, folds_for, held_out_pairs
 from laminet.core.observed import Observed
 from laminet.linalg.eigen import top_eigenpairs
-from laminet.linalg.operators import Implicit
 from laminet.network.layer import Layer
 from laminet.papers.tdcmm.oracle import fine_tune
 from laminet.progress import counted
-
-_FILLING_ROUNDS = 3
 
 
 class FoldFit:
@@ -25,11 +22,11 @@ class FoldFit:
 
     def __init__(self, training: Observed, held_out: HeldOut, rank: int, seed: int) -> None:
         self._held_out, self._rank, self._seed = held_out, rank, seed
-        degrees = training.full_degrees[:, None]
-        model = Factors.symmetric(degrees, np.array([1 / (degrees.sum() or 1)]))
-        for _ in range(_FILLING_ROUNDS):
-            self._filled = _filled(training, model)
-            pairs = top_eigenpairs(self._filled, rank, seed=seed, start=model.left)
+        model, start = None, training.counts[:, None]
+        for _ in range(FILLING_ROUNDS):
+            self._filled = training.completed(model)
+            pairs = top_eigenpairs(self._filled, rank, seed=seed, start=start)
+            start = pairs.vectors
             model = Factors.symmetric(pairs.vectors, pairs.values)
         self.basis = without_null(pairs).vectors
 
@@ -45,14 +42,3 @@ def fold_fits(target: Layer, rank: int, seed: int) -> Iterator[FoldFit]:
     pairs, n_scored = held_out_pairs(target, folds, seed), folds.n_scored(target)
     for fold in counted(range(n_scored), n_scored):
         yield FoldFit(folds.training(observed, fold), pairs[pairs.folds == fold], rank, seed)
-
-
-def _filled(training: Observed, model: Factors) -> Implicit:
-    """M ∘ A + (1 - M) ∘ H, off the diagonal, as the paper's method has it."""
-    diagonal = model.diagonal()[:, None]
-
-    def apply(block: np.ndarray) -> np.ndarray:
-        unseen = model @ block - training.mask.visible_product(model, block) - diagonal * block
-        return (training.layer @ block + unseen).astype(block.dtype, copy=False)
-
-    return Implicit(training.layer.n_nodes, apply)

@@ -40,12 +40,18 @@ def _verdict_lines(fit: TransferRecord) -> list[str]:
     if (verdict := fit.verdict) is None:
         return ["There were too few sources or pairs to test whether transfer helps."]
     low, high = verdict.interval
+    plain = []
+    if verdict.error_plain is not None:
+        plain.append(
+            f"  The best plain copy or mean of the sources gives {verdict.error_plain:.4g}."
+        )
     unclear = "Transfer did harm" if high < 0 else "Transfer made no clear difference"
     return [
         f"{'Transfer helped' if verdict.helped else unclear}: the squared error on "
         f"{plural(verdict.n_pairs, 'held-out pair')} is {verdict.error_with_sources:.4g} with "
         f"the sources and {verdict.error_alone:.4g} without "
-        f"(95% interval for the reduction: {_percent(low)} to {_percent(high)})."
+        f"(95% interval for the reduction: {_percent(low)} to {_percent(high)}).",
+        *plain,
     ]
 
 

@@ -1,7 +1,8 @@
-"""The most probable pairs that are not edges, found exactly and without an n-by-n array.
+"""The most probable pairs that are not edges, found without an n-by-n array.
 
 Nodes are sorted into cells of like positions. The corners of two cells' boxes bound every pair
-between them, so only the few pairs of cells that could hold a winner are ever multiplied out.
+between them, so only the few pairs of cells that could hold a winner are ever multiplied out. That
+is exact for the linear part of a blend. A regression on paths then ranks a shortlist afresh.
 """
 
 from collections.abc import Iterator
@@ -9,14 +10,17 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from laminet.core.factors import Factors
 from laminet.errors import check_count
 from laminet.estimators.transfer.expectation import Expectation
-from laminet.linalg.operators import Eigenpairs
-from laminet.network.layer import Layer
+from laminet.estimators.transfer.links.paths import DENSE_NODES, two_steps_apart
+from laminet.network.layer import Layer, distinct_pairs
 
 MAX_LINKS = 1_000_000
 _SMALLEST_CELL, _MOST_CELLS = 256, 2_048
 _CHUNK = 1_000_000
+# A shortlist has this many times the links asked for, and as many more as the network has nodes.
+_SHORTLIST = 10
 
 
 def missing_links(fit: Expectation, layer: Layer, nodes: pd.Index, count: int) -> pd.DataFrame:
@@ -24,24 +28,48 @@ def missing_links(fit: Expectation, layer: Layer, nodes: pd.Index, count: int) -
 
     `observed` says whether the pair was seen to have no edge.
     """
-    best = _Best(check_count(count, "The number of missing links", 0, MAX_LINKS, "laminet's limit"))
-    rows, columns = fit.lasting.rows(), fit.lasting.indices
-    for start in range(0, len(rows), _CHUNK):
-        pairs = np.array([rows[start : start + _CHUNK], columns[start : start + _CHUNK]])
-        best.offer(pairs[:, layer.entries(*pairs) == 0], fit)
-    for pairs in _smooth_candidates(fit.smooth, best):
-        lasting = fit.lasting.entries(*pairs) + fit.lasting.entries(*pairs[::-1])
-        best.offer(pairs[:, (layer.entries(*pairs) == 0) & (lasting == 0)], fit)
-    first, second = best.pairs
+    count = check_count(count, "The number of missing links", 0, MAX_LINKS, "laminet's limit")
+    pairs = _shortlist(fit, layer, count)
+    predictions = fit.entries(*pairs)
+    order = np.argsort(-predictions, kind="stable")[: min(count, np.count_nonzero(predictions))]
+    first, second = pairs[:, order]
     return pd.DataFrame(
         {
             "from": nodes[first],
             "to": nodes[second],
-            "prediction": np.minimum(best.scores, 1),
+            "prediction": predictions[order],
             "observed": layer.is_observed(first, second),
         },
         pd.RangeIndex(1, len(first) + 1, name="rank"),
     )
+
+
+def _shortlist(fit: Expectation, layer: Layer, count: int) -> np.ndarray:
+    """Pairs with no edge: all of a small network's, or the best by the blend and by paths."""
+    if fit.covariates is None or count == 0:
+        return _by_blend(fit, layer, count)
+    if layer.n_nodes <= DENSE_NODES:
+        pairs = np.array(np.triu_indices(layer.n_nodes, 1))
+        return pairs[:, layer.entries(*pairs) == 0]
+    best = _Best(_SHORTLIST * count + layer.n_nodes)
+    for pairs, counts in two_steps_apart(fit.covariates.own):
+        kept = np.flatnonzero((counts > best.bar) & (pairs[0] != pairs[1]))
+        kept = kept[layer.entries(*pairs[:, kept]) == 0]
+        best.offer(pairs[:, kept], counts[kept])
+    return distinct_pairs(*np.hstack([best.pairs, _by_blend(fit, layer, best.count)])).T
+
+
+def _by_blend(fit: Expectation, layer: Layer, count: int) -> np.ndarray:
+    best, rows, columns = _Best(count), fit.lasting.rows(), fit.lasting.indices
+    for start in range(0, len(rows), _CHUNK):
+        pairs = np.array([rows[start : start + _CHUNK], columns[start : start + _CHUNK]])
+        pairs = pairs[:, layer.entries(*pairs) == 0]
+        best.offer(pairs, fit.scores(*pairs))
+    for pairs in _smooth_candidates(fit.smooth, best):
+        lasting = fit.lasting.entries(*pairs) + fit.lasting.entries(*pairs[::-1])
+        pairs = pairs[:, (layer.entries(*pairs) == 0) & (lasting == 0)]
+        best.offer(pairs, fit.scores(*pairs))
+    return best.pairs
 
 
 class _Best:
@@ -51,8 +79,7 @@ class _Best:
         self.count, self.bar = count, 0.0 if count else np.inf
         self.pairs, self.scores = np.zeros((2, 0), np.intp), np.zeros(0)
 
-    def offer(self, pairs: np.ndarray, fit: Expectation) -> None:
-        scores = fit.scores(*pairs)
+    def offer(self, pairs: np.ndarray, scores: np.ndarray) -> None:
         pairs = np.hstack([self.pairs, np.sort(pairs[:, scores > self.bar], axis=0)])
         scores = np.append(self.scores, scores[scores > self.bar])
         order = np.argsort(-scores, kind="stable")[: self.count]
@@ -61,12 +88,11 @@ class _Best:
             self.bar = self.scores[-1]
 
 
-def _smooth_candidates(smooth: Eigenpairs, best: _Best) -> Iterator[np.ndarray]:
+def _smooth_candidates(smooth: Factors, best: _Best) -> Iterator[np.ndarray]:
     """Pairs that clear the bar as it stands, the most promising cells first."""
     # On its own axes the matrix has no terms that cancel, which would loosen every bound.
-    basis, triangle = np.linalg.qr(smooth.vectors)
-    values, axes = np.linalg.eigh(triangle * smooth.values @ triangle.T)
-    left, signs = basis @ (axes * np.sqrt(np.abs(values))), np.sign(values)
+    own = smooth.eigenpairs()
+    left, signs = own.vectors * np.sqrt(np.abs(own.values)), np.sign(own.values)
     cells = _cells(left, np.arange(len(left)), max(_SMALLEST_CELL, len(left) // _MOST_CELLS + 1))
     first, second = np.triu_indices(len(cells))
     bounds = _bounds([left[cell] for cell in cells], signs)[first, second]

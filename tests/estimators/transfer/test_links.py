@@ -8,18 +8,18 @@ from hypothesis import strategies as st
 from scipy.sparse import csr_array
 
 import laminet as ln
-from laminet.estimators.links import missing_links
 from laminet.estimators.transfer.expectation import Expectation
-from laminet.linalg.operators import Eigenpairs
+from laminet.estimators.transfer.links.search import missing_links
 from laminet.network.layer import Layer
+from laminet.results.blend import Blend
 
 
 @given(st.sampled_from([2, 9, 300, 700]), st.integers(0, 999), st.sampled_from([0, 1, 7, 500]))
 def test_the_search_finds_what_a_full_sort_does(n_nodes, seed, count):
     rng, shape = np.random.default_rng(seed), (n_nodes, n_nodes)
-    smooth = Eigenpairs(np.array([0.02, 0.01, -0.01]), rng.normal(0.5, 1, (n_nodes, 3)))
+    smooth = (np.array([0.02, 0.01, -0.01]), rng.normal(0.5, 1, (n_nodes, 3)))
     lasting = np.triu(rng.uniform(-0.1, 0.2, shape) * (rng.random(shape) < 0.01), 1)
-    fit = Expectation(smooth, Layer.of(csr_array(lasting)))
+    fit = Expectation(Blend(*smooth, lasting=Layer.of(csr_array(lasting))))
     edges = np.triu(rng.random(shape) < 2 * fit.dense(), 1) * 1.0
     found = missing_links(fit, Layer.of(csr_array(edges + edges.T)), pd.RangeIndex(n_nodes), count)
 
@@ -48,7 +48,7 @@ def test_nodes_in_any_order_keep_their_own_edges():
 
 def test_tied_pairs_of_many_nodes_take_little_memory():
     empty = Layer.of(csr_array((100_000, 100_000)))
-    fit = Expectation(Eigenpairs(np.array([0.1]), np.ones((100_000, 1))), empty)
+    fit = Expectation(Blend(np.array([0.1]), np.ones((100_000, 1))))
     tracemalloc.start()
     found = missing_links(fit, empty, pd.RangeIndex(100_000), 10)
     peak = tracemalloc.get_traced_memory()[1]

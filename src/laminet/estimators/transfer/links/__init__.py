@@ -1,0 +1,1 @@
+"""Link prediction beyond the blend: counts of paths, a regression on them, and the search."""
