@@ -86,7 +86,6 @@ def transfer(
         private=by_node(outcome.private, prepared),
         blend=outcome.blend and reordered(outcome.blend, prepared.node_rows),
         present=by_node(outcome.present, prepared)[0].rename("present"),
-        prepared_layers=prepared.stack,
         verdict=outcome.verdict,
         settings=settings | outcome.settings,
         evidence=outcome.evidence,

@@ -48,7 +48,7 @@ def pooled_edges(
     *,
     weighting: str | None = None,
 ) -> Edges:
-    """The mean of layers as the methods see them, among `nodes`. A fit gives its own `weighting`."""
+    """The mean of layers as the methods see them, among `nodes`, by a fit's `weighting`."""
     if not isinstance(net, Multiplex):
         raise LaminetError(f"net is a {type(net).__name__}, but must be the fit's Multiplex.")
     places = positions_of(nodes, net.nodes)

@@ -1,22 +1,16 @@
 """The mixed memberships of a target network, estimated with the help of sources."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import pandas as pd
 
-from laminet.network.layer import Layer
-from laminet.network.stack import Stack
 from laminet.results.blend import Blend
 from laminet.results.memberships import MembershipRecord
-from laminet.results.schema import UNSAVED
 from laminet.results.verdict import Verdict
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class TransferRecord(MembershipRecord):
-    """`prepared_layers` are the target and the sources by reference, in the order of `digests` and
-    with the rows of `node_rows`. They are never saved: `laminet.load` finds them in its `net`."""
-
     KIND = "transfer"
 
     sources: pd.DataFrame
@@ -25,7 +19,6 @@ class TransferRecord(MembershipRecord):
     verdict: Verdict | None = None
     dcmm_calibration: pd.Series | None = None
     blend: Blend | None = None
-    prepared_layers: Stack[Layer] | None = field(default=None, metadata=UNSAVED)
 
     @property
     def n_shared(self) -> int:

@@ -60,7 +60,7 @@ class TransferFit(TransferViews, MembershipFit):
         elif blend is not None and blend.lacks_edges:
             others = layers.select(np.flatnonzero(self.digests.index != self.layer))
             blend = with_edges(blend, others.derive(renumbered, positions=rows, n_nodes=len(rows)))
-        fit = replace(fit, blend=blend, prepared_layers=layers)
+        fit = replace(fit, blend=blend)
         return super(TransferFit, fit)._with_layers(layers, net)
 
     def _calibrated(self, layers: Stack[Layer], net: Multiplex) -> Self:
