@@ -116,7 +116,9 @@ def test_a_folder_reads_the_same_whatever_laminet_wrote_there(command, tmp_path,
     command("simulate", model, "--nodes=40", "--out", tmp_path)
     truth = getattr(ln.simulate, model)(40, 30 if model == "dimple" else 10).network
     command("memberships", tmp_path, "--layer", truth.layers[0], "--out", tmp_path)
-    assert "No node moved" in command("compare", tmp_path, tmp_path, "--out", tmp_path)[1]
+    assert (
+        "None of 40 nodes changed" in command("compare", tmp_path, tmp_path, "--out", tmp_path)[1]
+    )
     net = ln.read(tmp_path).symmetrize("max")
     assert len(net.layers) == len(truth.layers)
     assert all((net.matrix(name) != truth.matrix(name)).nnz == 0 for name in truth.layers)
