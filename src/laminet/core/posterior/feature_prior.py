@@ -75,11 +75,12 @@ class _Mixture:
     def means(self) -> np.ndarray:
         return self.following + self.departures[:, None] * self.jumps
 
-    def errors(self, chances: np.ndarray) -> Errors:
-        """Those of `means`, if nodes depart with these probabilities."""
-        p, q = self.departures[:, None], chances[:, None]
+    def errors(self, *, reported: bool) -> Errors:
+        """Those of `means`: the posterior's, or the larger ones that are `reported`."""
+        p, q = self.departures[:, None], (self.wary if reported else self.departures)[:, None]
+        following = self.follows.variances + reported * self.follows.fit_variances
         return Errors(
-            np.hstack([(1 - q) * self.follows.variances, q * self.alone.variances]),
+            np.hstack([(1 - q) * following, q * self.alone.variances]),
             np.vstack([self.follows.axes.T, self.alone.axes.T]),
             self.jumps * np.sqrt((1 - q) * p**2 + q * (1 - p) ** 2),
         )
@@ -102,7 +103,7 @@ class FeaturePrior:
         exposure, colour = self.observed.exposure, _colour(belief, self.observed.exposure)
         white = measurement.sums @ np.linalg.inv(colour)
         mixture = self._posterior(white, precision, belief.departures)
-        errors = mixture.errors(mixture.departures)
+        errors = mixture.errors(reported=False)
 
         rows, weights = mixture.means @ colour, exposure * belief.weights
         spreads, axes = np.linalg.eigh(rows.T * weights @ rows)
@@ -127,7 +128,7 @@ class FeaturePrior:
             offsets=positions[:, :0],
             freedom=float(np.trace(slope)),
             departures=mixture.departures,
-            errors=mixture.errors(mixture.wary).mapped(colour @ to_basis),
+            errors=mixture.errors(reported=True).mapped(colour @ to_basis),
             energy=mixture.follows.energy,
             explained=mixture.follows.explained,
         )

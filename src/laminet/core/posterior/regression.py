@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import ratio, row_dots
 from laminet.linalg.bases import in_sequence
 
 # James-Stein constants: a feature within the rank is presumed useful, and a later one is not.
@@ -21,7 +21,7 @@ class Regression:
     """A Gaussian prior for each node, on `axes` along which it and the noise are uncorrelated.
 
     `gains` is the share of each of the `misses` that is not noise, and `variances` is the
-    posterior's.
+    posterior's if the slopes are right. Their own error adds `fit_variances`.
     """
 
     axes: np.ndarray
@@ -29,6 +29,7 @@ class Regression:
     misses: np.ndarray
     gains: np.ndarray
     variances: np.ndarray
+    fit_variances: np.ndarray
     energy: np.ndarray  # of each feature, in units of the unexplained variance
     explained: float  # the share of the signal beyond degrees that the features account for
 
@@ -67,7 +68,8 @@ def regress(
     bar = np.where(np.arange(len(slopes)) < rank, _LEADING, _LATER) * rank
     bar[0] = 0
     slopes *= np.maximum(1 - bar / (energy + 1e-300), 0)[:, None]
-    expected = features @ (triangle @ slopes)
+    design = features @ triangle
+    expected = design @ slopes
     # The eigenvalues of a sample covariance of white noise reach 1 + edge (Marchenko and Pastur).
     edge = 2 * np.sqrt(rank / count)
     excess = np.maximum(spreads - 1, 0)
@@ -86,4 +88,7 @@ def regress(
         sizes * (precision == 0), excess + typical
     )
     misses = measured @ axes - expected
-    return Regression(axes, expected, misses, gains, variances, energy, float(explained))
+    fit_variances = np.outer(row_dots(design, design), np.maximum(spreads, 1)) * (1 - gains) ** 2
+    return Regression(
+        axes, expected, misses, gains, variances, fit_variances, energy, float(explained)
+    )

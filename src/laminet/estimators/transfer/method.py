@@ -13,6 +13,7 @@ from laminet.estimators.transfer.estimator import LowRankEstimator
 from laminet.estimators.transfer.fallbacks import from_sources, from_target, thin_outcome
 from laminet.estimators.transfer.sizes import choose_in_blend, ranks_for
 from laminet.estimators.transfer.sources import Sources
+from laminet.estimators.transfer.stability import stability
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Outcome, Task
 from laminet.estimators.transfer.transferred import Transferred
@@ -60,7 +61,7 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
     variances = fit.low_rank.structure.variances(model)
     return Outcome(
         model,
-        confidence(model.memberships, variances),
+        confidence(model.memberships, variances) * stability(fit, task.seed),
         fit.target.present,
         *subspaces(fit),
         source_columns(fit),

@@ -14,6 +14,12 @@ def comparison_lines(found: ComparisonRecord) -> list[str]:
     relabelled, is_known = moves[moves["before"] != moves["after"]], moves["changed"].notna().all()
     listed = relabelled[relabelled["changed"]] if is_known else relabelled
     lines = _counts(len(listed), len(relabelled), len(moves), is_known)
+    gone = found.flows.index.difference(found.matches.index)
+    if len(gone) or not found.matches["recurs"].all():
+        lines.append(
+            "  The fits split or merge the communities differently, by noise or by a real change. "
+            "Only moves between communities that recur are counted; the flows show the rest."
+        )
     least_alike = found.matches["similarity"].fillna(-1).nsmallest(_MOST_MOVES).index
     for label, own, similarity, recurs in found.matches.loc[least_alike].sort_index().itertuples():
         match = "is new" if np.isnan(similarity) else f"has similarity {similarity:.2f}"
@@ -21,15 +27,9 @@ def comparison_lines(found: ComparisonRecord) -> list[str]:
         lines.append(f"  Community {label} (numbered {own} in the later fit) {match}{doubt}")
     if n_more := len(found.matches) - len(least_alike):
         lines.append(f"  And {n_more:,} more, which match as well or better")
-    gone = found.flows.index.difference(found.matches.index)
     lines += [f"  Community {label} has no match in the later fit" for label in gone[:_MOST_MOVES]]
     if len(gone) > _MOST_MOVES:
         lines.append(f"  And {len(gone) - _MOST_MOVES:,} more with no match")
-    if len(gone) or not found.matches["recurs"].all():
-        lines.append(
-            "The fits split or merge the communities differently, as noise alone can make them. "
-            "Only moves between communities that recur are counted; `flows` has the others."
-        )
     lines += ["Moved most:"] if len(listed) else []
     for node, before, after, moved, _ in listed.head(_MOST_MOVES).itertuples():
         lines.append(
