@@ -1,14 +1,14 @@
 """How far memberships may be from the truth, and how sure that leaves each node's label."""
 
 import numpy as np
-from scipy.special import log_ndtr, ndtr, softmax
+from scipy.special import ndtr, softmax
 
 from laminet.core.dcmm import Dcmm
 from laminet.core.factors import Factors
 from laminet.core.observed import Observed
 from laminet.core.posterior.passing import Belief, measure
-from laminet.core.spectrum import Spectrum
 from laminet.linalg.arithmetic import ratio
+from laminet.linalg.operators import Eigenpairs
 
 
 def confidence(memberships: np.ndarray, variances: np.ndarray) -> np.ndarray:
@@ -22,9 +22,9 @@ def confidence(memberships: np.ndarray, variances: np.ndarray) -> np.ndarray:
     covariances = -own * ratio(variances, variances.sum(axis=1, keepdims=True) - own)
     leads = memberships[nodes, labels, None] - memberships
     scores = leads / np.sqrt(own + variances - 2 * covariances + 1e-12)
-    scores[nodes, labels] += np.inf
-    with np.errstate(invalid="ignore"):
-        return 1 / (1 + np.exp(log_ndtr(-scores) - log_ndtr(scores)).sum(axis=1))
+    # No lead is negative, and the odds of the largest against itself are 1.
+    tails = ndtr(-scores)
+    return 1 / np.sum(tails / (1 - tails), axis=1)
 
 
 def membership_variances(
@@ -75,19 +75,21 @@ def edge_support(
     return softmax(logs + np.log(shares.sum(axis=0) + 1), axis=1)
 
 
-def subspace_stability(spectrum: Spectrum, rank: int) -> np.ndarray:
+def subspace_stability(
+    pairs: Eigenpairs, scales: np.ndarray, dispersion: float, rank: int
+) -> np.ndarray:
     """The share of each node's position that another draw would leave in the top eigenvectors.
 
     A real network has more structure than K communities. Where the K-th eigenvalue and the next
     are within their noise of each other, it is chance which of their divisions a fit describes.
+    `pairs` are those of the network with its rows and columns multiplied by `scales`.
     """
-    if len(spectrum.values) <= rank:
-        return np.ones(len(spectrum.degrees))
-    sizes, squares = np.abs(spectrum.values), spectrum.vectors**2
+    if len(pairs.values) <= rank:
+        return np.ones(len(scales))
+    sizes, squares = np.abs(pairs.values), pairs.vectors**2
     # To first order Var(λ) = 2 Σ Var(Lᵢⱼ) uᵢ² uⱼ².
-    scaled = squares * spectrum.scales[:, None] ** 2
-    means = np.abs(np.sum(scaled * (spectrum.fit(len(sizes)) @ scaled), axis=0))
-    variances = 2 * spectrum.dispersion(rank) * means + 1e-24
+    scaled = squares * scales[:, None]
+    variances = 2 * dispersion * np.abs(pairs.values @ (pairs.vectors.T @ scaled) ** 2) + 1e-24
     rivals = np.where(np.arange(len(sizes)) < rank, rank, rank - 1)
     swaps = ndtr(-np.abs(sizes - sizes[rivals]) / np.sqrt(variances + variances[rivals]))
     return 1 - ratio(squares @ swaps, squares.sum(axis=1))

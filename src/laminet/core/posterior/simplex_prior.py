@@ -61,10 +61,14 @@ class SimplexPrior:
         whitening = _whitening(cone.features, cone.fit @ shares)
         cloud = Cloud(cone.points @ whitening, (noise + 1e-12) * cone.faintness**2)
         inflation = _first_inflation(cloud) if self.inflate else 1.0
-        starts = (Simplex.at(guess @ whitening) for guess in cone.guesses)
         centres, tips = (
-            improve(replace(start, inflation=inflation), cloud, _STEPS, inflate=self.inflate)
-            for start in starts
+            improve(
+                replace(Simplex.at(guess @ whitening), inflation=inflation),
+                cloud,
+                n_steps,
+                inflate=self.inflate,
+            )
+            for guess, n_steps in zip(cone.guesses, (_STEPS, _FREE_STEPS), strict=True)
         )
         # Tips rest on few points, so they pay Schwarz's price for their coordinates.
         price = tips.vertices.size * np.log(len(noise)) / 2

@@ -109,7 +109,9 @@ def estimate(observed: Observed, spectrum: Spectrum, n_communities: int, seed: i
     support = edge_support(posterior.means, blocks, around * edges[:, None], found.dispersion)
     support = support[np.arange(len(edges)), model.memberships.argmax(axis=1)]
     sure = np.minimum(confidence(model.memberships, variances), support)
-    return Estimate(model, variances, sure * subspace_stability(spectrum, n_communities), n_clear)
+    pairs = Eigenpairs(spectrum.values, spectrum.vectors)
+    sure *= subspace_stability(pairs, spectrum.scales, dispersion, n_communities)
+    return Estimate(model, variances, sure, n_clear)
 
 
 def _undivided(spectrum: Spectrum, dispersion: float) -> Estimate:

@@ -27,6 +27,7 @@ class Structure:
     energy: np.ndarray
     explained: float
     errors: Errors
+    dispersion: float
 
     def variances(self, model: Dcmm) -> np.ndarray:
         """The posterior variance of each membership of a DCMM that was read from this fit."""
@@ -52,7 +53,9 @@ def fit_structure(
     belief = found.belief
     inner = top_eigenpairs(belief.model.core, belief.model.rank)
     fit = Eigenpairs(inner.values, belief.model.left @ inner.vectors)
-    return Structure(fit, belief.energy, belief.explained, belief.errors.mapped(inner.vectors))
+    return Structure(
+        fit, belief.energy, belief.explained, belief.errors.mapped(inner.vectors), found.dispersion
+    )
 
 
 def _is_detectable(found: Measurement[Positions]) -> bool:

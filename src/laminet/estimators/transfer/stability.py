@@ -2,12 +2,13 @@
 
 import numpy as np
 
-from laminet.core.coverage import restricted
+from laminet.core.normalise import degree_scales
 from laminet.core.posterior.cone import EXTRA_VECTORS
 from laminet.core.posterior.confidence import subspace_stability
-from laminet.core.spectrum import regularised_spectrum, row_sums
+from laminet.core.spectrum import row_sums
 from laminet.estimators.transfer.transferred import Transferred
-from laminet.linalg.operators import Implicit, Operator
+from laminet.linalg.eigen import ROUGH, top_eigenpairs
+from laminet.linalg.operators import Implicit, Operator, scaled
 
 
 def stability(fit: Transferred, seed: int) -> np.ndarray:
@@ -15,18 +16,19 @@ def stability(fit: Transferred, seed: int) -> np.ndarray:
 
     The better of the two counts: a private community is clear only alone, a faint one only summed.
     """
-    own, features = fit.target.observed.completed(), fit.low_rank.features
-    alone = _of(own, fit, seed)
-    if features is None or not (fit.low_rank.borrows_communities or fit.edges_persist):
+    low_rank, own = fit.low_rank, fit.target.observed.completed()
+
+    def of(operator: Operator) -> np.ndarray:
+        scales = degree_scales(np.maximum(row_sums(operator), 0))
+        start = low_rank.fits.borrowed.left * scales[:, None]
+        count = min(fit.rank + EXTRA_VECTORS, len(scales))
+        pairs = top_eigenpairs(
+            scaled(operator, scales), count, seed=seed, tolerance=ROUGH, start=start
+        )
+        return subspace_stability(pairs, scales, low_rank.structure.dispersion, fit.rank)
+
+    alone, features = of(own), low_rank.features
+    if features is None or not (low_rank.borrows_communities or fit.edges_persist):
         return alone
     others = fit.sources.sum(features.weights / features.weights.max())
-    pool = Implicit(len(alone), lambda block: own @ block + others @ block)
-    return np.maximum(alone, _of(pool, fit, seed))
-
-
-def _of(operator: Operator, fit: Transferred, seed: int) -> np.ndarray:
-    """A node with no edge has the least stability there is, which is a half."""
-    kept, found = row_sums(operator) > 0, np.full(operator.shape[0], 0.5)
-    spectrum = regularised_spectrum(restricted(operator, kept), fit.rank + EXTRA_VECTORS, seed, 1)
-    found[kept] = subspace_stability(spectrum, fit.rank)
-    return found
+    return np.maximum(alone, of(Implicit(len(alone), lambda block: own @ block + others @ block)))
