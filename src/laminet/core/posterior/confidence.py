@@ -7,7 +7,7 @@ from laminet.core.dcmm import Dcmm
 from laminet.core.factors import Factors
 from laminet.core.observed import Observed
 from laminet.core.posterior.passing import Belief, measure
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import ratio, row_totals
 from laminet.linalg.operators import Eigenpairs
 
 
@@ -19,12 +19,12 @@ def confidence(memberships: np.ndarray, variances: np.ndarray) -> np.ndarray:
     """
     nodes, labels = np.arange(len(memberships)), np.nan_to_num(memberships).argmax(axis=1)
     own = variances[nodes, labels, None]
-    covariances = -own * ratio(variances, variances.sum(axis=1, keepdims=True) - own)
+    covariances = -own * ratio(variances, row_totals(variances) - own)
     leads = memberships[nodes, labels, None] - memberships
     scores = leads / np.sqrt(own + variances - 2 * covariances + 1e-12)
     # No lead is negative, and the odds of the largest against itself are 1.
     tails = ndtr(-scores)
-    return 1 / np.sum(tails / (1 - tails), axis=1)
+    return 1 / row_totals(tails / (1 - tails))[:, 0]
 
 
 def membership_variances(
@@ -66,7 +66,7 @@ def edge_support(
 ) -> np.ndarray:
     """The posterior of each community, if nodes were pure and their `counts` of edges into the
     communities multinomial (Amini and others 2013). A Gaussian makes too much of a few edges."""
-    edges = counts.sum(axis=1)
+    edges = row_totals(counts)[:, 0]
     masses = edges @ shares + 1e-12
     expected = np.outer(masses, masses) / masses.sum()
     profiles = (blocks * expected + 1) / (expected + 1) @ (shares.T * edges @ shares) + 1e-12
@@ -92,4 +92,4 @@ def subspace_stability(
     variances = 2 * dispersion * np.abs(pairs.values @ (pairs.vectors.T @ scaled) ** 2) + 1e-24
     rivals = np.where(np.arange(len(sizes)) < rank, rank, rank - 1)
     swaps = ndtr(-np.abs(sizes - sizes[rivals]) / np.sqrt(variances + variances[rivals]))
-    return 1 - ratio(squares @ swaps, squares.sum(axis=1))
+    return 1 - ratio(squares @ swaps, row_totals(squares)[:, 0])

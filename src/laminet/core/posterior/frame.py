@@ -22,27 +22,29 @@ class Frame:
         return (points - self.origin) @ self.axes
 
     def features(self, points: np.ndarray, variances: np.ndarray) -> list[np.ndarray]:
-        """For each group, rows whose product with (μ, -μ²/2, 1) is the log density at μ."""
+        """For each group, a column for each point. Its product with (μ, -μ²/2, 1, log prior) is the
+        log of the joint density at μ."""
+        points, variances = points.T.astype(np.float32, order="C"), variances.astype(np.float32)
         features = []
         for blur in self.blurs:
-            precisions = 1 / (variances[:, None] + blur)
-            constant = np.sum(np.log(precisions) - precisions * points**2, axis=1) / 2
-            features.append(np.column_stack([precisions * points, precisions, constant]))
-        return [each.astype(np.float32) for each in features]
+            precisions = 1 / (variances + blur[:, None].astype(np.float32))
+            pulls = precisions * points
+            constant = np.sum(np.log(precisions) - pulls * points, axis=0) / 2
+            features.append(np.vstack([pulls, precisions, constant, np.ones_like(constant)]))
+        return features
 
     def responsibilities(
         self, features: list[np.ndarray], centres: np.ndarray, prior: np.ndarray
-    ) -> tuple[np.ndarray, float]:
-        """The posterior on the grid, a column for each point, and the log-likelihood."""
-        terms = np.column_stack([centres, -(centres**2) / 2, np.ones(len(centres))])
-        logs = np.empty((len(centres), len(features[0])), np.float32)
+    ) -> tuple[np.ndarray, np.ndarray, float]:
+        """The posterior on the grid up to a factor, as a column for each point; the total of each
+        column; and the log-likelihood."""
+        terms = np.column_stack([centres, -(centres**2) / 2, np.ones(len(centres)), np.log(prior)])
+        logs = np.empty((len(centres), features[0].shape[1]), np.float32)
         for group, each in zip(self.groups, features, strict=True):
-            np.matmul(terms[group].astype(np.float32), each.T, out=logs[group])
-        logs += np.log(prior).astype(np.float32)[:, None]
+            np.matmul(terms[group].astype(np.float32), each, out=logs[group])
         peaks = logs.max(axis=0)
         logs -= peaks
         # The floor keeps clear of subnormal numbers, which are a hundred times slower.
         weights = np.exp(np.maximum(logs, -30, out=logs), out=logs)
-        totals = weights.sum(axis=0)
-        weights /= totals
-        return weights, float(np.sum(peaks + np.log(totals), dtype=np.float64))
+        totals = np.ones(len(weights), np.float32) @ weights
+        return weights, totals, float(np.sum(peaks + np.log(totals), dtype=np.float64))

@@ -14,6 +14,7 @@ from scipy.linalg import eigh
 from laminet.core.posterior.frame import Frame
 from laminet.core.posterior.grid import Grid, grid
 from laminet.core.vertices import some_rows
+from laminet.linalg.arithmetic import row_totals
 from laminet.linalg.threads import parallel_map
 
 _CHUNK = 4_096
@@ -96,18 +97,20 @@ def improve(
     for step in range(n_steps):
         if inflate or step == 0:
             features = frame.features(points, inflation * cloud.variances)
-            anchor = _ANCHOR * np.median(features[1][:, points.shape[1] : -1], axis=0)
+            anchor = _ANCHOR * np.median(features[1][points.shape[1] : -2], axis=1)
         centres = layout.points @ vertices
-        weights, log_likelihood = frame.responsibilities(features, centres, prior)
-        sums = np.vstack([weights[g] @ f for g, f in zip(frame.groups, features, strict=True)])
+        weights, totals, log_likelihood = frame.responsibilities(features, centres, prior)
+        sums = np.vstack(
+            [weights[g] @ (f / totals).T for g, f in zip(frame.groups, features, strict=True)]
+        )
         vertices = vertices + _OVER_RELAXATION * _step(layout, sums, vertices, start, anchor)
-        counts = weights.sum(axis=1)
+        counts = sums[:, -1]
         prior = layout.family_prior(counts)
         if free:
             prior = _FAMILY_SHARE * prior + (1 - _FAMILY_SHARE) * counts / counts.sum()
         if inflate:
             inflation *= _excess_noise(
-                frame, weights, centres, Cloud(points, inflation * cloud.variances)
+                frame, weights / totals, centres, Cloud(points, inflation * cloud.variances)
             )
     return Simplex(vertices @ frame.axes.T + frame.origin, prior, inflation, log_likelihood)
 
@@ -119,7 +122,7 @@ def _step(
 
     An axis's Hessian is taken as a multiple of the pure points' plus a multiple of the mixed ones'.
     """
-    pulls, precisions = np.split(sums[:, :-1].astype(np.float64), 2, axis=1)
+    pulls, precisions = np.split(sums[:, :-2].astype(np.float64), 2, axis=1)
     atoms, count, scales = layout.points, len(vertices), anchor / anchor.mean()
     slope = atoms.T @ (pulls - precisions * (atoms @ vertices)) + anchor * (start - vertices)
     pure, mixed = precisions[:count], np.mean(precisions[count:] / scales, axis=1)
@@ -144,7 +147,7 @@ def _excess_noise(frame: Frame, weights: np.ndarray, centres: np.ndarray, cloud:
 def clipped(weights: np.ndarray) -> np.ndarray:
     """Rows that sum to 1, brought into the simplex."""
     positive = np.maximum(weights, 0)
-    return positive / positive.sum(axis=1, keepdims=True)
+    return positive / row_totals(positive)
 
 
 def posterior(simplex: Simplex, cloud: Cloud) -> Posterior:
@@ -154,7 +157,7 @@ def posterior(simplex: Simplex, cloud: Cloud) -> Posterior:
     parts = parallel_map(lambda chunk: _moments(simplex, frame, chunk), chunks)
     means, variances, purities = map(np.concatenate, zip(*parts, strict=True))
     # Tweedie's formula: the slope of a posterior mean is its variance over that of the noise.
-    slopes = variances.sum(axis=1) / (cloud.variances * np.sum(simplex.to_weights**2) + 1e-30)
+    slopes = row_totals(variances)[:, 0] / (cloud.variances * np.sum(simplex.to_weights**2) + 1e-30)
     return Posterior(means, variances, slopes, purities)
 
 
@@ -163,19 +166,19 @@ def _moments(simplex: Simplex, frame: Frame, cloud: Cloud) -> tuple[np.ndarray, 
     points, vertices = frame.place(cloud.points), frame.place(simplex.vertices)
     atoms, to_weights = simplex.grid.points, frame.axes.T @ simplex.to_weights
     features = frame.features(points, cloud.variances)
-    weights, _ = frame.responsibilities(features, atoms @ vertices, simplex.prior)
-    table = np.column_stack([atoms, atoms**2, np.ones(len(atoms))]).astype(np.float32)
-    means, spreads = np.zeros((2, len(points), len(vertices)))
+    weights, totals, _ = frame.responsibilities(features, atoms @ vertices, simplex.prior)
+    table = np.vstack([atoms.T, atoms.T**2, np.ones(len(atoms))]).astype(np.float32)
+    # Points are columns here, since NumPy is slow along short rows.
+    means, spreads = np.zeros((2, len(vertices), len(points)))
     reach = np.sum(to_weights**2, axis=1)
     for group, blur in zip(frame.groups, frame.blurs, strict=True):
-        sums = (weights[group].T @ table[group]).astype(np.float64)
-        mass = sums[:, -1:]
-        first, second = np.split(sums[:, :-1] / mass, 2, axis=1)
-        trust = blur / (cloud.variances[:, None] + blur)
-        mean = first + (trust * (points - first @ vertices)) @ to_weights
-        between = (second - first**2) * (1 - trust @ reach / (reach.sum() + 1e-30))[:, None] ** 2
-        within = (trust * cloud.variances[:, None]) @ to_weights**2
+        sums = (table[:, group] @ weights[group]).astype(np.float64)
+        first, second = np.split(sums[:-1] / sums[-1], 2)
+        mass, trust = sums[-1] / totals, blur[:, None] / (cloud.variances + blur[:, None])
+        mean = first + to_weights.T @ (trust * (points.T - vertices.T @ first))
+        between = (second - first**2) * (1 - reach @ trust / (reach.sum() + 1e-30)) ** 2
+        within = to_weights.T**2 @ trust * cloud.variances
         means += mass * mean
         spreads += mass * (mean**2 + between + within)
-    purities = weights[means.argmax(axis=1), np.arange(len(points))]
-    return clipped(means), np.maximum(spreads - means**2, 0), purities
+    purities = weights[means.argmax(axis=0), np.arange(len(points))] / totals
+    return clipped(means.T), np.maximum(spreads - means**2, 0).T, purities

@@ -20,6 +20,7 @@ from laminet.core.posterior.noisy_simplex import (
 )
 from laminet.core.posterior.parameters import affinities, vertices_of
 from laminet.core.posterior.passing import Belief, Measurement
+from laminet.linalg.arithmetic import row_totals
 
 _STEPS, _FREE_STEPS = 4, 2
 _NOISE_FLOOR = 0.02
@@ -109,9 +110,9 @@ class SimplexPrior:
 
 def neighbour_means(measurement: Measurement[Shares]) -> tuple[np.ndarray, np.ndarray]:
     """Each node's degree, and the mean of its neighbours' shares."""
-    degrees = np.maximum(measurement.sums.sum(axis=1), measurement.belief.degrees / 2)
+    degrees = np.maximum(row_totals(measurement.sums)[:, 0], measurement.belief.degrees / 2)
     around = measurement.sums / degrees[:, None]
-    return degrees, around + (1 - around.sum(axis=1, keepdims=True)) / around.shape[1]
+    return degrees, around + (1 - row_totals(around)) / around.shape[1]
 
 
 def _first_inflation(cloud: Cloud) -> float:
