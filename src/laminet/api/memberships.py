@@ -99,8 +99,14 @@ def _present(net: Multiplex, name: Hashable, edges: Layer) -> pd.Series:
 def _chance_notes(fit: Estimate, rank: int) -> list[str]:
     if fit.n_clear in (None, rank):
         return []
-    clear = "No division" if fit.n_clear == 1 else f"Only a division into {fit.n_clear}"
-    return [f"{clear} stands out from the noise, so the {rank} communities are partly chance."]
+    if fit.n_clear == 1:
+        return [
+            f"No division stands out from the noise, so the {rank} communities are partly chance."
+        ]
+    return [
+        f"Only a division into {fit.n_clear} stands out in the eigenvalues, "
+        f"so the {rank} communities may be partly chance."
+    ]
 
 
 def _set_aside(edges: Layer, model: Dcmm, method: str) -> list[str]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from laminet.linalg.arithmetic import row_dots
-from laminet.linalg.kmeans import kmeans, unit_rows
+from laminet.linalg.kmeans import kmeans, pivoted_kmeans, unit_rows
 
 # A tip is this share of a community, and this many directions are tried for each.
 _TIP, _DIRECTIONS = 0.04, 32
@@ -43,14 +43,15 @@ def cluster_cores(
 ) -> list[np.ndarray]:
     """The positions of the purer half of each cluster of the rows' directions.
 
-    k-means starts from their tips, which miss no small cluster, and with `restart` also at random.
+    k-means starts from pivoted QR, which misses no small cluster, and with `restart` also at random.
     If there are too few clusters, some are repeated.
     """
     directions = unit_rows(rows)
-    n_starts = min(2 * count, _STARTS // count) * restart
-    labels, centres = kmeans(
-        directions, count, seed, n_starts, medians(directions, tips(directions, count))
-    )
+    labels = pivoted_kmeans(directions, count, row_dots(rows, rows))
+    centres = np.array([directions[labels == label].mean(axis=0) for label in np.unique(labels)])
+    if n_starts := min(2 * count, _STARTS // count) * restart:
+        start = np.resize(centres, (count, rows.shape[1]))
+        labels, centres = kmeans(directions, count, seed, n_starts, start)
     mixes = np.maximum(directions @ np.linalg.pinv(centres), 0)
     purities = mixes.max(axis=1) / (mixes.sum(axis=1) + 1e-12)
     clusters = [np.flatnonzero(labels == label) for label in np.unique(labels)]

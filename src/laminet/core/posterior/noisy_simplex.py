@@ -19,9 +19,7 @@ from laminet.linalg.threads import parallel_map
 
 _CHUNK = 4_096
 _ANCHOR = 5  # points' worth of weight that holds a vertex near its start, where nodes are few
-_OVER_RELAXATION = 1.6  # EM moves vertices slowly, and any factor below 2 still converges
 _SHARPNESS = 1.5
-_FAMILY_SHARE = 0.2  # of the prior that stays with the families when single points are freed
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,11 +101,11 @@ def improve(
         sums = np.vstack(
             [weights[g] @ (f / totals).T for g, f in zip(frame.groups, features, strict=True)]
         )
-        vertices = vertices + _OVER_RELAXATION * _step(layout, sums, vertices, start, anchor)
+        vertices = vertices + _step(layout, sums, vertices, start, anchor)
         counts = sums[:, -1]
         prior = layout.family_prior(counts)
         if free:
-            prior = _FAMILY_SHARE * prior + (1 - _FAMILY_SHARE) * counts / counts.sum()
+            prior = (counts + len(prior) * prior) / (counts.sum() + len(prior))
         if inflate:
             inflation *= _excess_noise(
                 frame, weights / totals, centres, Cloud(points, inflation * cloud.variances)
