@@ -19,7 +19,7 @@ from laminet.estimators.transfer.transferred import Transferred
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import eigenpairs_within
-from laminet.linalg.operators import Eigenpairs, scaled
+from laminet.linalg.operators import Implicit, scaled
 from laminet.network.layer import Layer
 from laminet.papers.tdcmm.non_oracle import Pool
 from laminet.papers.tdcmm.validation import FoldFit, fold_fits
@@ -27,6 +27,8 @@ from laminet.progress import stage
 
 # With this much of the blend in the sources' edges, they show the communities better than a fit.
 _MOSTLY_EDGES = 0.25
+# The cosine above which a direction of the sources is one that the target found alone.
+_SAME_DIRECTION = 0.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +45,7 @@ def ranks_for(
     """K for the target and each source, and the evidence for it if it was chosen."""
     if task.ranks is not None:
         return task.ranks, {}
-    choice = choose_rank(target, sources, task.seed)
+    choice = choose_rank(target.observed, sources, task.seed)
     return [max(choice.size, task.n_shared or 0)] * (len(sources) + 1), choice.evidence
 
 
@@ -56,46 +58,46 @@ def choose_in_blend(task: Task, fit: Transferred) -> CommunityChoice | None:
     return choose_communities(operator, task.seed, fit.sources.is_sparse)
 
 
-def choose_rank(target: Target, sources: Sources, seed: int) -> Choice:
-    """The communities that the target shows alone, and those that need the sources' directions."""
-    alone = choose_for_layer(target.observed.layer, seed)
+def choose_rank(target: Observed, sources: Sources, seed: int) -> Choice:
+    """The communities that the target shows alone, and those that need the sources' directions.
+
+    Those directions stand above all that the sources' mean leaves unexplained. That includes edges
+    which the sources repeat, so an edge that the target has too is not counted a second time.
+    """
+    alone = choose_for_layer(target.layer, seed)
     own = Choice(alone.n_communities, {"n_communities": alone.evidence})
     if not sources.totals.any():
         return own
     pooled = choose_communities(sources.sum(sources.equal_weights), seed, sources.is_sparse)
-    table, probes = _along(target.observed, pooled.fit.vectors)
-    shown = int((table["eigenvalue"].abs() > table["noise"]).cummin().sum())
-    n_new = _count_unexplained(table["eigenvalue"].to_numpy()[:shown], probes[:, :shown], alone.fit)
-    size = max(shown, own.size + n_new)
-    if size == own.size:
+    roots = (np.sqrt(target.exposure) * degree_scales(target.degrees))[:, None]
+    table, shown = _shown(target, orthonormal(pooled.fit.vectors * roots), roots[:, 0])
+    cosines = np.linalg.svd(shown.T @ orthonormal(alone.fit.vectors * roots), compute_uv=False)
+    n_shown, n_new = shown.shape[1], shown.shape[1] - int(np.sum(cosines > _SAME_DIRECTION))
+    if n_new == 0:
         return own
-    if size > shown:
+    if own.size + n_new > n_shown:
         # The target has private communities too, and the faintest of those shown come after them.
-        table = pd.concat([alone.evidence[table.columns][: own.size], table[shown - n_new :]])
+        table = pd.concat([alone.evidence[table.columns][: own.size], table[n_shown - n_new :]])
     table.index = pd.RangeIndex(1, len(table) + 1, name="n_communities")
-    return Choice(size, {"n_communities": table})
+    return Choice(own.size + n_new, {"n_communities": table})
 
 
-def _along(target: Observed, directions: np.ndarray) -> tuple[pd.DataFrame, np.ndarray]:
-    """The target's eigenvalues within directions that it did not choose, where noise is small.
+def _shown(
+    target: Observed, guide: np.ndarray, roots: np.ndarray
+) -> tuple[pd.DataFrame, np.ndarray]:
+    """The evidence within the guide, and the leading directions that stand above the noise there.
 
-    Each is xᵀHx for a column x of the probes that come with them.
+    The layer is scaled to have the mean diag(`roots`) H diag(`roots`), whatever is unobserved.
     """
-    roots = np.sqrt(target.exposure) * degree_scales(target.degrees)
     scales = ratio(roots, target.exposure)
-    pairs = eigenpairs_within(
-        scaled(target.layer, scales), orthonormal(directions * roots[:, None])
-    )
+    operator = scaled(target.flattened(), scales)
+    first = eigenpairs_within(operator, guide)
+    # Within a guide, even the lack of a diagonal would stand above the noise.
+    diagonal = (first.vectors**2 @ first.values)[:, None]
+    pairs = eigenpairs_within(Implicit(len(roots), lambda x: operator @ x + diagonal * x), guide)
     noise = noise_within(pairs, unexplained(pairs, row_squares(target.layer, scales)))
-    table = pd.DataFrame({"eigenvalue": pairs.values, "noise": noise})
-    return table, pairs.vectors * roots[:, None]
-
-
-def _count_unexplained(values: np.ndarray, probes: np.ndarray, fit: Eigenpairs) -> int:
-    """The directions beyond the first of whose value the target's own fit gives under half."""
-    left = np.diag(values) - probes.T @ (fit @ probes)
-    shares = left / np.sqrt(np.abs(np.outer(values, values)))
-    return int(np.sum(np.abs(np.linalg.eigvalsh(shares[1:, 1:])) > 0.5))
+    count = int(np.cumprod(np.abs(pairs.values) > noise).sum())
+    return pd.DataFrame({"eigenvalue": pairs.values, "noise": noise}), pairs.vectors[:, :count]
 
 
 def choose_shared(
