@@ -2,9 +2,7 @@
 
 import numpy as np
 
-from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
-from laminet.core.n_communities import choose_communities
 from laminet.core.observed import Observed
 from laminet.core.posterior.confidence import sampling_confidence
 from laminet.errors import LaminetError
@@ -12,10 +10,11 @@ from laminet.estimators.memberships.layers import fit_layer
 from laminet.estimators.transfer.assembly import blend_of
 from laminet.estimators.transfer.communities import checked_rank, source_columns
 from laminet.estimators.transfer.degrees import degrees_agree
+from laminet.estimators.transfer.sizes import choose_for_sources
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Outcome, Task
-from laminet.estimators.transfer.thin import is_too_thin, linked_members, objects_to, pooled_model
+from laminet.estimators.transfer.thin import is_too_thin, objects_to, pooled_model
 from laminet.estimators.transfer.transferred import Transferred
 from laminet.linalg.bases import orthonormal
 from laminet.network.layer import Layer
@@ -32,8 +31,7 @@ def from_sources(task: Task, target: Target, sources: Sources) -> Outcome:
     """All sources alike. At least one must have an edge."""
     weights, seed, evidence = sources.equal_weights, task.seed, {}
     if task.ranks is None:
-        pool = restricted(sources.sum(weights), linked_members(target, sources, 1))
-        choice = choose_communities(pool, seed, sources.is_sparse)
+        choice = choose_for_sources(target, sources, seed)
         rank, evidence = choice.n_communities, {"n_communities": choice.evidence}
     else:
         rank = checked_rank(task.ranks[0], sources.has_edge)

@@ -11,7 +11,7 @@ from laminet.estimators.transfer.blend import floor_for
 from laminet.estimators.transfer.communities import dcmm_part, source_columns, subspaces
 from laminet.estimators.transfer.estimator import LowRankEstimator
 from laminet.estimators.transfer.fallbacks import from_sources, from_target, thin_outcome
-from laminet.estimators.transfer.sizes import choose_in_blend, ranks_for
+from laminet.estimators.transfer.sizes import ranks_for
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.stability import stability
 from laminet.estimators.transfer.target import Target
@@ -30,21 +30,11 @@ def default_method(task: Task) -> Outcome:
     if task.target.n_entries == 0:
         return from_sources(task, target, sources)
     ranks, evidence = ranks_for(task, target, sources)
-    fit = _transferred(task, target, sources, ranks)
-    if choice := choose_in_blend(task, fit):
-        # A chosen size must give the fit that the same size would if given.
-        rank, evidence = choice.n_communities, {"n_communities": choice.evidence}
-        if rank != ranks[0]:
-            ranks = [rank] * len(ranks)
-            fit = _transferred(task, target, sources, ranks)
-    outcome = thin_outcome(task, fit) or from_target(task, fit) or _blended(task, fit, ranks)
-    return replace(outcome, evidence=outcome.evidence or evidence)
-
-
-def _transferred(task: Task, target: Target, sources: Sources, ranks: Sequence[int]) -> Transferred:
     estimator = LowRankEstimator.of(sources, ranks, task.n_shared, task.seed)
     validation = cross_validate(target.whole, target.present, task.lags, estimator)
-    return Transferred.of(target, estimator, validation)
+    fit = Transferred.of(target, estimator, validation)
+    outcome = thin_outcome(task, fit) or from_target(task, fit) or _blended(task, fit, ranks)
+    return replace(outcome, evidence=outcome.evidence or evidence)
 
 
 def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:

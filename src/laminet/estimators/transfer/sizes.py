@@ -7,15 +7,15 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.coverage import restricted
+from laminet.core.gaps import clear_scales
 from laminet.core.guided import noise_within, unexplained
 from laminet.core.n_communities import CommunityChoice, choose_communities, choose_for_layer
 from laminet.core.normalise import degree_scales, row_squares
 from laminet.core.observed import Observed
-from laminet.estimators.transfer.communities import community_weights
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Task
-from laminet.estimators.transfer.transferred import Transferred
+from laminet.estimators.transfer.thin import linked_members
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import eigenpairs_within
@@ -25,8 +25,6 @@ from laminet.papers.tdcmm.non_oracle import Pool
 from laminet.papers.tdcmm.validation import FoldFit, fold_fits
 from laminet.progress import stage
 
-# With this much of the blend in the sources' edges, they show the communities better than a fit.
-_MOSTLY_EDGES = 0.25
 # The cosine above which a direction of the sources is one that the target found alone.
 _SAME_DIRECTION = 0.5
 
@@ -45,41 +43,44 @@ def ranks_for(
     """K for the target and each source, and the evidence for it if it was chosen."""
     if task.ranks is not None:
         return task.ranks, {}
-    choice = choose_rank(target.observed, sources, task.seed)
+    choice = choose_rank(target, sources, task.seed)
     return [max(choice.size, task.n_shared or 0)] * (len(sources) + 1), choice.evidence
 
 
-def choose_in_blend(task: Task, fit: Transferred) -> CommunityChoice | None:
-    """K among the present nodes of the blend, if it is to be chosen and many edges persist."""
-    is_given = task.ranks is not None or task.n_shared is not None
-    if is_given or fit.validation.weights.edges.sum() <= _MOSTLY_EDGES:
-        return None
-    operator = restricted(fit.operator(community_weights(fit)), fit.target.present)
-    return choose_communities(operator, task.seed, fit.sources.is_sparse)
+def choose_for_sources(target: Target, sources: Sources, seed: int) -> CommunityChoice:
+    """K for the mean of the sources, among the target's nodes."""
+    members = linked_members(target, sources, 1)
+    mean = restricted(sources.sum(sources.equal_weights), members)
+    return choose_communities(mean, seed, sources.is_sparse).among(members)
 
 
-def choose_rank(target: Observed, sources: Sources, seed: int) -> Choice:
+def choose_rank(target: Target, sources: Sources, seed: int) -> Choice:
     """The communities that the target shows alone, and those that need the sources' directions.
 
     Those directions stand above all that the sources' mean leaves unexplained. That includes edges
     which the sources repeat, so an edge that the target has too is not counted a second time.
     """
-    alone = choose_for_layer(target.layer, seed)
+    alone = choose_for_layer(target.whole.layer, seed)
     own = Choice(alone.n_communities, {"n_communities": alone.evidence})
     if not sources.totals.any():
         return own
-    pooled = choose_communities(sources.sum(sources.equal_weights), seed, sources.is_sparse)
-    roots = (np.sqrt(target.exposure) * degree_scales(target.degrees))[:, None]
-    table, shown = _shown(target, orthonormal(pooled.fit.vectors * roots), roots[:, 0])
-    cosines = np.linalg.svd(shown.T @ orthonormal(alone.fit.vectors * roots), compute_uv=False)
-    n_shown, n_new = shown.shape[1], shown.shape[1] - int(np.sum(cosines > _SAME_DIRECTION))
-    if n_new == 0:
+    seen, pooled = target.observed, choose_for_sources(target, sources, seed)
+    roots = (np.sqrt(seen.exposure) * degree_scales(seen.degrees))[:, None]
+    table, shown = _shown(seen, orthonormal(pooled.fit.vectors * roots), roots[:, 0])
+    size = n_shown = shown.shape[1]
+    # A direction that no source has counts beside them only if the target is clear about it.
+    if own.size in clear_scales(alone.evidence):
+        cosines = np.linalg.svd(shown.T @ orthonormal(alone.fit.vectors * roots), compute_uv=False)
+        size += own.size - int(np.sum(cosines > _SAME_DIRECTION))
+    if size <= own.size:
         return own
-    if own.size + n_new > n_shown:
-        # The target has private communities too, and the faintest of those shown come after them.
-        table = pd.concat([alone.evidence[table.columns][: own.size], table[n_shown - n_new :]])
+    if size > n_shown:
+        # The faintest of those shown come after the target's own.
+        table = pd.concat(
+            [alone.evidence[table.columns][: own.size], table[own.size + n_shown - size :]]
+        )
     table.index = pd.RangeIndex(1, len(table) + 1, name="n_communities")
-    return Choice(own.size + n_new, {"n_communities": table})
+    return Choice(size, {"n_communities": table})
 
 
 def _shown(
