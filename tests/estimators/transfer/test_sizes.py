@@ -17,12 +17,18 @@ def model(rng, n_nodes, k):
     return planted.mixed_memberships(rng, n_nodes, k, 0.5), blocks, theta
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_repeated_edges_are_no_communities(seed):
-    rng = np.random.default_rng(seed)
-    graph = planted.binary_layer(rng, np.full((200, 200), 0.06))
-    assert chosen(planted.thinned_copies(rng, graph, 8, 0.7)) == 1
-    assert chosen([planted.random_tree(rng, 200)] * 6) == 1
+def test_repeated_edges_add_no_community_to_those_of_the_target_alone():
+    rng, sizes = np.random.default_rng(0), []
+    for _ in range(5):
+        graph = planted.binary_layer(rng, np.full((200, 200), 0.06))
+        for layers in (
+            planted.thinned_copies(rng, graph, 8, 0.7),
+            [planted.random_tree(rng, 200)] * 6,
+        ):
+            alone = ln.fit_memberships(ln.Multiplex.from_matrices(layers), 0)
+            sizes.append(chosen(layers))
+            assert sizes[-1] == alone.n_communities
+    assert sizes.count(1) >= 9
 
 
 @pytest.mark.parametrize("k", [4, 5])

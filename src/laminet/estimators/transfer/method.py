@@ -34,7 +34,11 @@ def default_method(task: Task) -> Outcome:
     validation = cross_validate(target.whole, target.present, task.lags, estimator)
     fit = Transferred.of(target, estimator, validation)
     outcome = thin_outcome(task, fit) or from_target(task, fit) or _blended(task, fit, ranks)
-    return replace(outcome, evidence=outcome.evidence or evidence)
+    evidence, rank = outcome.evidence or evidence, len(outcome.model.connectivity)
+    if rank != ranks[0]:
+        # A thin target took the sources' K, which must give the fit that it would if given.
+        outcome = default_method(replace(task, ranks=[rank] * len(ranks)))
+    return replace(outcome, evidence=evidence)
 
 
 def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
