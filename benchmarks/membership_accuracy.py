@@ -1,4 +1,4 @@
-"""The accuracy of `fit_memberships`: planted and labelled networks, the choice of K, and intervals.
+"""The accuracy of `fit_memberships`: planted and labelled networks, the choice of K, confidence.
 
 Real networks are read from the folder that `LAMINET_DATA` names, and left out where it is unset.
 """
@@ -6,18 +6,22 @@ Real networks are read from the folder that `LAMINET_DATA` names, and left out w
 import os
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, triu
+from sklearn.metrics import adjusted_mutual_info_score
 
 import laminet as ln
 from benchmarks.harness import table
+from benchmarks.trials import planted, real
 from laminet.core.dcmm import Dcmm
 from laminet.core.match import match_communities
+from laminet.core.presence import SURE
 from laminet.metrics import membership_error, misassigned, probability_error
 from laminet.simulate.sampling import sample_layer
 
@@ -209,15 +213,102 @@ def _calibration(count: int, net: ln.Multiplex, model: Dcmm, method: str) -> dic
     }
 
 
+def change_rows(n_networks: int = 18) -> Iterator[Row]:
+    """Two draws of 500 nodes in 2 to 4 communities, between which 40 pure nodes move."""
+    for method, degree in product(METHODS, (15, 25, 40)):
+        nodes = []
+        for seed in range(SEEDS[0], SEEDS[0] + n_networks):
+            rng, count = np.random.default_rng([seed, 2]), 2 + seed % 3
+            net, truth = Setting(500, count, degree).draw(seed)
+            memberships, moved = planted.move_pure_nodes(rng, truth.memberships, 0.08)
+            layer = sample_layer(replace(truth, memberships=memberships), rng)
+            later = ln.Multiplex.assemble(range(500), [0], [layer])
+            first = fit(net, count, method)
+            order = match_communities(first.memberships.to_numpy(), truth.memberships)[1]
+            right = first.communities == truth.memberships[:, order].argmax(axis=1)
+            moves = first.compare(fit(later, count, method)).moves
+            nodes.append(_judged(moves, first).assign(right=right, moved=pd.Series(moved)))
+        found = pd.concat(nodes)
+        yield {
+            "Method": method,
+            "Degree": degree,
+            "Sure": f"{found.sure.mean():.0%}",
+            "Sure and right": f"{found.right[found.sure].mean():.0%}",
+            "Labels differ": f"{found.differs[~found.moved].mean():.0%}",
+            "Falsely changed": f"{found.changed[~found.moved].mean():.1%}",
+            "Moves caught": f"{found.changed[found.moved].mean():.0%}",
+        }
+
+
+def halves_rows(data: Path) -> Iterator[Row]:
+    """A real network's edges, dealt at random into two layers, five times over."""
+    for name, (edges, labels) in _labelled(data, more=True).items():
+        nodes, count = [], min(len(set(labels)), 12)
+        for seed in SEEDS:
+            half = np.random.default_rng(seed).random(len(edges)) < 0.5
+            first, second = (fit(_network(edges[each]), count) for each in (half, ~half))
+            nodes.append(_judged(first.compare(second).moves, first))
+        found = pd.concat(nodes)
+        recurring = f"{1 - found.differs[found.sure].mean():.0%}" if found.sure.any() else ""
+        yield {
+            "Network": name,
+            "K": count,
+            "Sure": f"{found.sure.mean():.0%}",
+            "Sure and recurs": recurring,
+            "Labels differ": f"{found.differs.mean():.0%}",
+            "Falsely changed": f"{found.changed.mean():.1%}",
+        }
+
+
+def _judged(moves: pd.DataFrame, first: ln.MembershipFit) -> pd.DataFrame:
+    return moves.assign(differs=moves.before != moves.after, sure=first.confidence >= SURE)
+
+
+def many_rows() -> Iterator[Row]:
+    def blocks(rng: np.random.Generator, count: int) -> tuple[csr_array, np.ndarray]:
+        labels = np.repeat(np.arange(count), 30)
+        return planted.sparse_block_layer(rng, labels, inside=13, outside=6), labels
+
+    cases = {
+        "LFR, 1,000 nodes, degree 18, mixing 0.6": (20, planted.lfr, 1000, 19, 18, 0.6),
+        "LFR, 5,000 nodes, degree 7.5, mixing 0.3": (3, planted.lfr, 5000, 109, 7.5, 0.3),
+        "120 blocks of 30 nodes, degree 13 + 6": (3, blocks, 120),
+        "200 such blocks": (1, blocks, 200),
+    }
+    for name, (n_networks, draw, *sizes) in cases.items():
+        runs = []
+        for seed in range(SEEDS[0], SEEDS[0] + n_networks):
+            layer, labels = draw(np.random.default_rng(seed), *sizes)
+            net, start = ln.Multiplex.from_matrices([layer]), time.process_time()
+            found = fit(net, labels.max() + 1).communities.fillna(-1)
+            runs.append([time.process_time() - start, adjusted_mutual_info_score(labels, found)])
+        seconds, scores = np.transpose(runs)
+        row = {"Networks": name, "Count": n_networks, "K": labels.max() + 1}
+        ami = {"Mean AMI": f"{scores.mean():.3f}", "Least": f"{scores.min():.3f}"}
+        yield {**row, **ami, "Seconds": seconds.mean()}
+
+
+def _labelled(data: Path, more: bool = False) -> dict[str, tuple[np.ndarray, pd.Series]]:
+    """Each edge once, and the labels."""
+    found = {}
+    for name, stem in {"Blogs": "polblog", "Simmons": "simmons", "Caltech": "caltech"}.items():
+        edges = pd.read_csv(data / "labelled" / f"{stem}_edges.csv").to_numpy()
+        found[name] = edges, pd.read_csv(data / "labelled" / f"{stem}_labels.csv")["label"]
+    others = {"Cora": "cora", "E-mail": "eu_core", "Football": "football", "News": "news_5cl1"}
+    for name, stem in others.items() if more else ():
+        layer, labels = real.labelled_graph(data, stem)
+        found[name] = np.transpose(triu(layer, 1).nonzero()), pd.Series(labels)
+    return found
+
+
 def _network(edges: np.ndarray) -> ln.Multiplex:
     shape = (edges.max() + 1,) * 2
     return ln.Multiplex.from_matrices([csr_array((np.ones(len(edges)), tuple(edges.T)), shape)])
 
 
 def labelled_rows(data: Path) -> Iterator[Row]:
-    for name, stem in {"Blogs": "polblog", "Simmons": "simmons", "Caltech": "caltech"}.items():
-        net = _network(pd.read_csv(data / "labelled" / f"{stem}_edges.csv").to_numpy())
-        labels = pd.read_csv(data / "labelled" / f"{stem}_labels.csv")["label"]
+    for name, (edges, labels) in _labelled(data).items():
+        net = _network(edges)
         row: Row = {"Network": name, "Nodes": len(labels), "K": labels.nunique()}
         for method in METHODS:
             fits = (fit(net, labels.nunique(), method, seed=seed) for seed in range(10))
@@ -257,7 +348,10 @@ def main() -> None:
     table("Planted DCMM, 2,000 nodes: errors as ratios to mixed-score's", planted_rows())
     table("Random settings: the choice of K, and errors with K given", random_rows())
     table("90% intervals and stability from 20 resamples", calibration_rows())
+    table("Confidence, and changes between two draws", change_rows())
+    table("Many communities, with K given", many_rows())
     if data := os.environ.get("LAMINET_DATA"):
+        table("Confidence on random halves of real networks' edges", halves_rows(Path(data)))
         table("Nodes misclassified: seed 0 (seeds 0 to 9)", labelled_rows(Path(data)))
         table("mixed-score against its authors' output on Citee", citee_rows(Path(data)))
     sizes = (100, 3, 30), (2000, 5, 60), (50_000, 10, 100), (100_000, 3, 20), (1_000_000, 3, 20)

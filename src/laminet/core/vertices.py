@@ -43,7 +43,7 @@ def cluster_cores(
 ) -> list[np.ndarray]:
     """The positions of the purer half of each cluster of the rows' directions.
 
-    k-means starts from pivoted QR, which misses no small cluster, and with `restart` also at random.
+    k-means starts from pivoted QR, which misses no small cluster, and with `restart` at random too.
     If there are too few clusters, some are repeated.
     """
     directions = unit_rows(rows)
