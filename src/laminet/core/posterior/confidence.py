@@ -11,20 +11,23 @@ from laminet.linalg.arithmetic import ratio, row_totals
 from laminet.linalg.operators import Eigenpairs
 
 
-def confidence(memberships: np.ndarray, variances: np.ndarray) -> np.ndarray:
-    """The probability that each node's largest membership is truly its largest. NaN stays NaN.
+def confidence(
+    memberships: np.ndarray, variances: np.ndarray, labels: np.ndarray | None = None
+) -> np.ndarray:
+    """The probability that each node's label, by default its largest membership, is truly its
+    largest. NaN stays NaN.
 
     Its lead over each other community is taken as Gaussian, and the odds against it are added up.
-    Memberships sum to 1, so an error in the largest falls on the others as their variances do.
+    Memberships sum to 1, so an error in one falls on the others as their variances do.
     """
-    nodes, labels = np.arange(len(memberships)), np.nan_to_num(memberships).argmax(axis=1)
+    nodes = np.arange(len(memberships))
+    labels = memberships.argmax(axis=1) if labels is None else labels
     own = variances[nodes, labels, None]
     covariances = -own * ratio(variances, row_totals(variances) - own)
     leads = memberships[nodes, labels, None] - memberships
-    scores = leads / np.sqrt(own + variances - 2 * covariances + 1e-12)
-    # No lead is negative, and the odds of the largest against itself are 1.
-    tails = ndtr(-scores)
-    return 1 / row_totals(tails / (1 - tails))[:, 0]
+    tails = ndtr(-leads / np.sqrt(own + variances - 2 * covariances + 1e-12))
+    # The odds of the label against itself are 1.
+    return 1 / row_totals(tails / np.maximum(1 - tails, 1e-12))[:, 0]
 
 
 def membership_variances(
@@ -39,26 +42,29 @@ def membership_variances(
 
 
 def sampling_confidence(observed: Observed, model: Dcmm) -> np.ndarray:
-    """For an estimate with no posterior: each membership is as far from the truth as a weighted
-    least-squares fit to the node's own edges would be, or as from that fit if that is more."""
-    weights, exposure, zeros = ratio(1.0, model.degrees), observed.exposure, 0 * model.loadings
+    """For an estimate with no posterior. Each node's memberships are fitted to its own edges by
+    weighted least squares, and a label is as sure as the less sure of the two fits leaves it."""
+    weights, exposure, shares = ratio(1.0, model.degrees), observed.exposure, model.memberships
     if not weights @ observed.counts:
-        return confidence(model.memberships, zeros + 1)
-    belief = Belief(
-        model.factors, weights, model.degrees, 0 * weights, zeros, zeros, zeros.shape[1]
-    )
+        return confidence(shares, np.ones_like(shares))
+    factors, zeros = model.factors, np.zeros_like(shares)
+    belief = Belief(factors, weights, model.degrees, 0 * weights, zeros, zeros[:, :0], factors.rank)
     found, sent = measure(observed, belief), belief.messages * exposure[:, None]
-    to_loadings = np.linalg.pinv(model.connectivity @ model.loadings.T @ sent, 1e-9)
+    to_loadings = np.linalg.pinv(factors.core @ factors.left.T @ sent, 1e-9)
     axes = belief.messages @ to_loadings * np.sqrt(exposure)[:, None]
-    variances = found.dispersion * membership_variances(model, model.factors, axes)
-    misses = membership_steps(model, (found.sums - model.factors @ sent) @ to_loadings)
-    variances = np.maximum(ratio(variances, exposure[:, None]), misses**2)
-    return confidence(model.memberships, np.where(exposure[:, None] > 0, variances, 1))
+    variances = ratio(found.dispersion, exposure[:, None]) * membership_variances(
+        model, factors, axes
+    )
+    variances[exposure == 0] = 1
+    refitted = shares + membership_steps(model, (found.sums - factors @ sent) @ to_loadings)
+    return np.minimum(
+        confidence(shares, variances), confidence(refitted, variances, shares.argmax(axis=1))
+    )
 
 
 def membership_steps(model: Dcmm, steps: np.ndarray) -> np.ndarray:
     """How far small `steps` in the loadings ΘΠ move the memberships."""
-    return ratio(steps - model.memberships * steps.sum(axis=1)[:, None], model.degrees[:, None])
+    return ratio(steps - model.memberships * row_totals(steps), model.degrees[:, None])
 
 
 def edge_support(
