@@ -75,7 +75,7 @@ def guided_eigenpairs(
     if np.sum(inner.values**2 > _STRONG * noise) == rank and escaped.max() < _CONTAINED * noise:
         return pairs, noise
     # What is faint in a layer, and is not in the guide, would be of little use to another.
-    own = top_eigenpairs(operator, rank, seed=seed, tolerance=ROUGH)
+    own = top_eigenpairs(operator, rank, seed=seed, tolerance=ROUGH, start=image @ inner.vectors)
     variances, inside = unexplained(own, squares), guide.T @ own.vectors
     outside = orthonormal(own.vectors - guide @ inside, floor=1e-8)
     coordinates = np.vstack([inside, outside.T @ own.vectors])
