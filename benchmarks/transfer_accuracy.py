@@ -246,11 +246,18 @@ def school(data: Path) -> Iterator[Row]:
         "default, nothing given": lambda layer: ln.transfer(net, layer),
     }
     for name, method in methods.items():
-        scores = [
-            adjusted_rand(method(each).communities[pupils.index], pupils) for each in net.layers
-        ]
+        fits = [method(each) for each in net.layers]
+        scores = [adjusted_rand(fit.communities[pupils.index], pupils) for fit in fits]
+        there = [pupils[fit.present[pupils.index].fillna(False).to_numpy(bool)] for fit in fits]
+        among = [adjusted_rand(f.communities[p.index], p) for f, p in zip(fits, there, strict=True)]
         low = f"{np.sum(np.less(scores, 0.9))} of {len(scores)}"
-        yield {"fit": name, "median": np.median(scores), "worst": min(scores), "under 0.9": low}
+        yield {
+            "fit": name,
+            "median": np.median(scores),
+            "worst": min(scores),
+            "under 0.9": low,
+            "median among those present": np.median(among),
+        }
 
 
 def main() -> None:

@@ -61,6 +61,16 @@ def test_every_place_and_thread_count_gives_the_same_fit(net, client, fit):
     assert_same(fit(replace(net, stack=net.stack.moved(Disk()))), expected)
 
 
+def test_every_place_gives_the_same_predictions_from_paths(net, client):
+    first, second, *others = net.to_matrices()
+    near = ln.Multiplex.from_matrices([first, first.maximum(second), *others[:2]])
+    places = near, near.distribute(client), replace(near, stack=near.stack.moved(Disk()))
+    expected, *fits = (ln.transfer(each, 0, n_communities=3) for each in places)
+    assert expected.blend.regression is not None
+    for fit in fits:
+        assert fit.probabilities() == pytest.approx(expected.probabilities(), abs=1e-6)
+
+
 def test_both_workers_hold_layers_and_do_the_work(net, client):
     processes = net.distribute(client).stack.map(lambda _: os.getpid())
     assert set(processes) == set(client.run(os.getpid).values())

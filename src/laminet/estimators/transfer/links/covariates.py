@@ -10,7 +10,7 @@ from laminet.network.layer import Layer
 from laminet.results.blend import View
 
 # The leading covariates, after the first, which need no source.
-N_OWN = 4
+N_OWN = 5
 # A source that has an edge, or lacks it, is not taken for surer than this.
 _DOUBT = 0.02
 
@@ -49,14 +49,18 @@ class Covariates:
             paths(lent, lent, lent, *ends),
             (paths(own, None, lent, *ends) + paths(own, None, lent, *ends[::-1])) / 2,
             (self._without_own_edge(lent, *ends) + self._without_own_edge(lent, *ends[::-1])) / 2,
-            self.mean.entries(*ends),
+            mean := self.mean.entries(*ends),
         ]
         # A count of 0 is taken for a tenth of the target's density, and a degree of 0 for a half.
         logs = np.log(np.maximum(counts, 0) + view.density / 10)
         sizes = [np.log(np.sort(each, axis=0) + 0.5) for each in (own_degrees, lent.degrees[ends])]
         surplus = np.sum(np.log1p(own_degrees * view.visible) - np.log1p(expected), axis=0)
         nearest = logit(np.clip(alike, _DOUBT / 2, 1 - _DOUBT / 2))
-        return np.vstack([log_odds(blended), sizes[0], logs, sizes[1], nearest, surplus]).T
+        squares = own.squares[ends] - (edges / view.visible * own.scales[ends[::-1]]) ** 2
+        cosine = counts[0] / np.sqrt(np.prod(np.maximum(squares, 0) + _DOUBT / 2, axis=0))
+        return np.vstack(
+            [log_odds(blended), sizes[0], cosine, logs, sizes[1], mean, nearest, surplus]
+        ).T
 
     def _without_own_edge(self, last: Steps, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """Paths with two steps in the target and a `last`, less those that use the pair itself."""

@@ -8,7 +8,7 @@ from laminet.results.blend import Logistic
 
 # The prior precision of each standardised coefficient.
 _RIDGE = 3.0
-# Covariates are logarithms, and one that hardly varies must not be magnified.
+# Covariates are logarithms or shares, and one that hardly varies must not be magnified.
 _LEAST_SPREAD = 0.3
 _MOST_NEWTON_STEPS = 30
 
@@ -22,8 +22,7 @@ def fit_logistic(
 ) -> tuple[Logistic, np.ndarray]:
     """The model for values in [0, 1], and each prediction as it would be without its own pair.
 
-    The ridge pulls towards the first covariate alone, which is a log odds. Leaving a pair out
-    takes one Newton step from the whole fit (Rad and Maleki 2020).
+    Leaving a pair out takes one Newton step from the whole fit (Rad and Maleki 2020).
     """
     # Edges and other pairs count alike in the standardisation, however few the edges.
     mean = np.average(values, weights=weights)
@@ -33,14 +32,9 @@ def fit_logistic(
     design = _design(covariates, centres, spreads)
     ridge = np.append(1e-2, np.full(design.shape[1] - 1, _RIDGE))
 
-    prior = np.zeros(len(ridge))
-    prior[:2] = centres[0], spreads[0]
-
     def loss(beta: np.ndarray) -> float:
         scores = design @ beta
-        return float(
-            weights @ (np.logaddexp(0, scores) - values * scores) + ridge @ (beta - prior) ** 2 / 2
-        )
+        return float(weights @ (np.logaddexp(0, scores) - values * scores) + ridge @ beta**2 / 2)
 
     beta = np.zeros(design.shape[1])
     beta[0] = np.log((mean + 1e-9) / (1 - mean + 1e-9))
@@ -49,7 +43,7 @@ def fit_logistic(
         curvatures, misses = weights * fitted * (1 - fitted), weights * (values - fitted)
         rooted = design * np.sqrt(curvatures)[:, None]
         factor = cho_factor(rooted.T @ rooted + np.diag(ridge), lower=True)
-        gradient = design.T @ misses - ridge * (beta - prior)
+        gradient = design.T @ misses - ridge * beta
         step = cho_solve(factor, gradient)
         if step @ gradient < 1e-2:
             break

@@ -46,6 +46,11 @@ class Steps:
         steps = self.ends * self.scales[:, None]
         return csr_array(steps).minimum(csr_array(steps.T)) if issparse(steps) else steps
 
+    @cached_property
+    def squares(self) -> np.ndarray:
+        """The paths of length 2 from each node to itself."""
+        return np.asarray((self.ends * self.ends).sum(axis=1))
+
     def returns(self, last: "Steps") -> np.ndarray:
         """For each node, the paths back to it by a middle step here and a `last` step."""
         return np.asarray((self.middle * last.ends).sum(axis=1))

@@ -154,6 +154,7 @@ def _overlaps(source: Source, target: Layer, folds: Folds) -> Sequence[float]:
     """Its inner product with each fold of the target, its sum of squares, and its entries."""
     if not isinstance(source, Layer):
         return [0.0] * (folds.count + 2)
-    ends = target.rows(), target.indices
+    # SciPy cannot index by a read-only array, which a worker may be sent.
+    ends = target.rows(), target.indices.copy()
     by_fold = np.bincount(folds.of(*ends), source.entries(*ends) * target.values(), folds.count)
     return [*by_fold, source.degrees(2).sum(), source.n_entries]
