@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from laminet.core.observed import Observed
-from laminet.network.layer import Layer, distinct_pairs, pair_keys
+from laminet.network.layer import Layer, distinct_pairs
 
 N_FOLDS = 5
 # Folds are scored until they have held out this many edges in all.
@@ -113,15 +113,3 @@ def some_edges(layer: Layer, count: int, rng: np.random.Generator) -> tuple[np.n
     entries = np.sort(rng.integers(layer.n_entries, size=count))
     rows = np.searchsorted(layer.indptr, entries.astype(layer.indptr.dtype), side="right") - 1
     return np.column_stack([rows, layer.indices[entries]]), 2 * count / layer.n_entries
-
-
-def fold_numbers(rows: np.ndarray, columns: np.ndarray, n_folds: int, seed: int) -> np.ndarray:
-    """Each unordered pair's fold, by the finishing steps of the SplitMix64 generator."""
-    bits = pair_keys(rows, columns).view(np.uint64)
-    bits += np.uint64((int(seed) + 1) * 0x9E3779B97F4A7C15 % 2**64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    bits >>= np.uint64(32)
-    bits *= np.uint64(n_folds)
-    return (bits >> np.uint64(32)).astype(np.int16)

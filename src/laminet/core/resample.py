@@ -14,13 +14,12 @@ import numpy as np
 
 from laminet.core.coverage import main_nodes, restricted_layer
 from laminet.core.dcmm import Dcmm
-from laminet.core.holdout import fold_numbers
 from laminet.core.match import match_communities
 from laminet.core.observed import Observed
 from laminet.core.spectrum import regularised_spectrum
 from laminet.errors import check_count
 from laminet.linalg.operators import Eigenpairs
-from laminet.network.layer import Layer
+from laminet.network.layer import Layer, pair_keys
 from laminet.network.stack import Stack
 from laminet.progress import counted, stage
 
@@ -62,10 +61,20 @@ def resampled(layer: Source, share: float, seed: int) -> Source:
     if not isinstance(layer, Layer):  # a summary has no edges to resample
         return layer
     step = _DAMPING * np.sqrt(share)
-    lowered = fold_numbers(layer.rows(), layer.indices, 2, seed) == 0
+    lowered = _coins(layer.rows(), layer.indices, seed)
     weights = layer.values(np.float32)
     weights[lowered] *= (1 - step) / (1 + step)
     return replace(layer, weights=weights)
+
+
+def _coins(rows: np.ndarray, columns: np.ndarray, seed: int) -> np.ndarray:
+    """A fair coin for each unordered pair, by the finishing steps of the SplitMix64 generator."""
+    bits = pair_keys(rows, columns).view(np.uint64)
+    bits += np.uint64((int(seed) + 1) * 0x9E3779B97F4A7C15 % 2**64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        bits ^= bits >> np.uint64(shift)
+        bits *= np.uint64(factor)
+    return bits >> np.uint64(63) == 0
 
 
 def resampled_fits(

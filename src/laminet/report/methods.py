@@ -39,7 +39,8 @@ _ESTIMATORS = {
     f"are close to the shared subspace. {_TDCMM.format('the target and the kept sources')}",
     ("transfer", "auto"): "It was fitted by laminet's own estimator, not TDCMM: the sources give a "
     "prior for each node's degree and position, which the target's edges update. Predictions "
-    "blend that fit with the sources' own edges, by weights learnt on held-out pairs.",
+    "blend that fit with the sources' own edges, by weights learnt on held-out pairs, and "
+    "with a regression on counts of paths where those pairs favour one.",
     ("clustering", "ssc"): "Layers were grouped by sparse subspace clustering, following Noroozi "
     f"and Pensky (2022). {_WITHIN}",
     ("clustering", "spectral"): "Layers were grouped by spectral clustering of the overlaps of "

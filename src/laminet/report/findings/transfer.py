@@ -63,6 +63,11 @@ def _source_lines(fit: TransferRecord) -> list[str]:
         return [f"{line}, nearest first: {some_names(nearest)}." if len(used) else f"{line}."]
     parts = {"Communities": used["weight"], "Single edges": used["edge_weight"]}
     lines = [_shares(what, weights) for what, weights in parts.items() if weights.any()]
+    if fit.blend is not None and fit.blend.regression is not None:
+        paths = "Predictions also rest on counts of paths in the target and in the sources."
+        if not lines:
+            return ["No source lent its communities.", paths]
+        lines.append(f"  {paths}")
     if not lines and fit.verdict is not None:
         gain = "the gain comes from" if fit.verdict.helped else "the fit uses at most"
         return [f"No source lent its communities or edges; {gain} their degrees."]
