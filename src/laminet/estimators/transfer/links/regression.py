@@ -23,7 +23,7 @@ from laminet.results.blend import LinkRegression, Logistic, View
 
 _MOST_PAIRS = N_DRAWS // 2
 # The log likelihood that a small regression must gain on left-out pairs.
-_CLEAR = 5.0
+_CLEAR = 10.0
 # The most entries that a mean of sources holds, unless one source has more.
 _MOST_ENTRIES = 10_000_000
 _SHARES = np.linspace(0, 1, 5)
