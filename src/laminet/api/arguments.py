@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from laminet.api.weighting import prepare_for
 from laminet.errors import LaminetError, check_count
 from laminet.network.limits import MAX_COMMUNITIES
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import as_index, find, find_all, listed, positions_of
-from laminet.network.prepared import Prepared, prepare
+from laminet.network.prepared import Prepared
 
 Communities = int | Mapping[Any, int] | None
 
@@ -26,11 +27,11 @@ def check_seed(seed: object) -> int:
     return check_count(seed, "The seed", 0)
 
 
-def one_layer(net: Multiplex, layer: Hashable | None) -> Prepared:
+def one_layer(net: Multiplex, layer: Hashable | None, method: str) -> Prepared:
     """The named layer or the only one, prepared. It must have edges."""
     if layer is None and len(net.layers) > 1:
         raise LaminetError(f"Choose a layer (layer=, --layer): there are {listed(net.layers)}.")
-    prepared = prepare(net, [0 if layer is None else find(net.layers, layer, "layer")])
+    prepared = prepare_for(method, net, [0 if layer is None else find(net.layers, layer, "layer")])
     if prepared.n_edges[0] == 0:
         name = prepared.layers.tolist()[0]
         raise LaminetError(f"Layer {name!r} has no edges; choose another layer.")

@@ -10,14 +10,17 @@ from laminet.api.arguments import Communities, check_network, check_seed, commun
 from laminet.api.fits.clusters import LayerClustering
 from laminet.api.naming import by_first_appearance, common_fields, nullable
 from laminet.api.placement import assigner_record, placements, with_stability
+from laminet.api.weighting import prepare_for
+from laminet.core.presence import edge_counts, present_in, without_absent
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.estimator import Clustering, Evidence
 from laminet.estimators.clustering.methods import METHODS, cluster_by
+from laminet.linalg.arithmetic import ratio
 from laminet.linalg.threads import serial_blas
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed
-from laminet.network.prepared import Prepared, prepare
+from laminet.network.prepared import Prepared
 
 _FEW_EDGES = 5
 
@@ -40,7 +43,7 @@ def cluster_layers(
     check_network(net)
     check_choice(method, "The method", METHODS)
     seed = check_seed(seed)
-    prepared = prepare(net)
+    prepared = prepare_for(method, net)
     items = np.flatnonzero(prepared.n_edges)
     if len(items) == 0:
         raise LaminetError("No layer has any edge.")
@@ -48,17 +51,27 @@ def cluster_layers(
     if n_groups is not None:
         why = "the layers that have edges"
         n_groups = check_count(n_groups, "The number of groups", 1, len(items), why)
-    fit = cluster_by(method, prepared.stack.select(items), n_groups, ranks, seed)
+    counts = np.array(prepared.stack.map(edge_counts))
+    present = present_in(counts)
+    activities = ratio((counts * present).sum(axis=0), present.sum(axis=0))[prepared.node_rows]
+    layers = without_absent(prepared.stack, present) if method == "auto" else prepared.stack
+    fit = cluster_by(method, layers.select(items), n_groups, ranks, seed)
     # Where each of the network's layers stands in the fit, or -1 if it is empty.
     places = pd.Index(items).get_indexer(prepared.layer_items)
     fit = _renumbered(fit, places[places >= 0], prepared.node_rows)
-    counts = tuple(int(each.labels.max()) + 1 for each in fit.communities)
+    sizes = tuple(int(each.labels.max()) + 1 for each in fit.communities)
     return LayerClustering(
-        **_layer_fields(fit, prepared.stack_names[items], net.layers),
+        **_layer_fields(
+            fit, prepared.stack_names[items], net.layers, activities if method == "auto" else None
+        ),
         **_node_fields(fit, prepared),
+        present=pd.DataFrame(
+            present.T[prepared.node_rows][:, prepared.layer_items], net.nodes, net.layers
+        ),
+        **_subgroup_fields(fit, places, net.layers),
         settings={
-            "n_groups": len(counts),
-            "n_communities": counts if ranks is None else n_communities,
+            "n_groups": len(sizes),
+            "n_communities": sizes if ranks is None else n_communities,
             "method": method,
             "seed": seed,
         },
@@ -73,7 +86,6 @@ def _renumbered(fit: Clustering, layer_order: np.ndarray, node_rows: np.ndarray)
     order = pd.unique(appearing[appearing >= 0])
     communities = [fit.communities[group] for group in order]
     rows = np.argsort(node_rows)
-    curves = fit.evidence.communities
     return replace(
         fit,
         groups=np.append(np.argsort(order), -1)[fit.groups],
@@ -83,11 +95,14 @@ def _renumbered(fit: Clustering, layer_order: np.ndarray, node_rows: np.ndarray)
             replace(each, labels=by_first_appearance(each.labels[node_rows])[rows])
             for each in communities
         ],
-        evidence=replace(fit.evidence, communities=curves and [curves[g] for g in order]),
+        evidence=fit.evidence.for_groups(order),
+        causes=fit.causes and [fit.causes[group] for group in order],
     )
 
 
-def _layer_fields(fit: Clustering, names: pd.Index, layers: pd.Index) -> dict[str, Any]:
+def _layer_fields(
+    fit: Clustering, names: pd.Index, layers: pd.Index, activities: np.ndarray | None
+) -> dict[str, Any]:
     table = placements(fit.assigner, fit.scores, fit.groups, names, layers)
     agreement = {f"K {step:+}": value for step, value in fit.neighbours.items()}
     if fit.stability:
@@ -100,7 +115,18 @@ def _layer_fields(fit: Clustering, names: pd.Index, layers: pd.Index) -> dict[st
         "scores": pd.DataFrame(fit.scores, names).reindex(layers).rename_axis(columns="group"),
         "affinity": pd.DataFrame(fit.affinity, names, names).reindex(layers, columns=layers),
         "agreement": agreement,
-        "assigner": assigner_record(fit.assigner),
+        "assigner": assigner_record(fit.assigner, activities),
+    }
+
+
+def _subgroup_fields(fit: Clustering, places: np.ndarray, layers: pd.Index) -> dict[str, Any]:
+    within = 0 if fit.subgroups is None else fit.subgroups
+    labels = np.where(fit.groups < 0, -1, within * len(fit.communities) + fit.groups)
+    labels = by_first_appearance(np.append(labels, -1)[places])
+    return {
+        "subgroups": pd.Series(nullable(labels), layers, name="subgroup"),
+        "subgroup_causes": tuple(fit.causes),
+        "clear_scales": tuple(map(tuple, fit.evidence.scales)),
     }
 
 

@@ -5,7 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from laminet.core.blocks.evidence import naming_cost
 from laminet.core.match import match_communities
+from laminet.core.presence import SURE
 from laminet.linalg.arithmetic import one_hot
 from laminet.metrics import adjusted_rand
 from laminet.report.findings.differences import difference_lines
@@ -23,6 +25,9 @@ class Differences(DifferencesRecord):
     first. `flows` counts nodes by their two communities. `blocks` has, for each pair of either
     group's communities, the mean density in the `first` and `second` group's layers, and Welch's
     `t` over layers. The largest differences come first.
+
+    A node has `moved` only beyond noise: both its labels are sure, and held-out layers bear out the
+    changes as a whole. The groups `differ` if any node has.
     """
 
     def __repr__(self) -> str:
@@ -38,10 +43,15 @@ def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
     matched = np.zeros(flows.shape, bool)
     matched[match_communities(in_a, in_b)] = True
     shifts = 1 - flows[a, b] / (flows.sum(axis=1)[a] + flows.sum(axis=0)[b] - flows[a, b])
+    confidence = fit.community_confidence[first] * fit.community_confidence[second]
+    differ = _held_out_lead(fit, first, second) > naming_cost(flows.ravel()) - min(
+        naming_cost(flows.sum(axis=axis)) for axis in (0, 1)
+    )
+    moved = differ & ~matched[a, b] & (confidence[both.index].to_numpy() >= SURE)
     nodes = labels.assign(
-        moved=pd.Series(~matched[a, b], both.index, "boolean"),
+        moved=pd.Series(moved, both.index, "boolean"),
         shift=pd.Series(shifts, both.index),
-        confidence=fit.community_confidence[first] * fit.community_confidence[second],
+        confidence=confidence,
         degree_ratio=fit.degrees[second] / fit.degrees[first].where(fit.degrees[first] > 0),
     )
     order = np.argsort(-(nodes["shift"] * nodes["confidence"]).to_numpy(), kind="stable")
@@ -53,7 +63,18 @@ def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
         nodes.iloc[order],
         pd.DataFrame(flows.astype(np.int64)).rename_axis(index="first", columns="second"),
         blocks.sort_values("t", key=abs, ascending=False, kind="stable", ignore_index=True),
+        bool(moved.any()),
     )
+
+
+def _held_out_lead(fit: ClusteringRecord, first: int, second: int) -> float:
+    """How much better, in nats, layers are predicted by the rest of their own group than by the
+    other group, less what it takes to say which layers those are."""
+    leads = [fit.scores.loc[fit.layers_in(own)] for own in (first, second)]
+    total = sum(
+        sign * (each[first] - each[second]).sum() for sign, each in zip((1, -1), leads, strict=True)
+    )
+    return float(total - naming_cost(np.array([len(each) for each in leads])))
 
 
 def _blocks(fit: ClusteringRecord, group: int, first: int, second: int) -> pd.DataFrame:

@@ -52,7 +52,7 @@ def fit_memberships(
     check_network(net)
     estimator = METHODS[check_choice(method, "The method", METHODS)]
     seed, n_resamples = check_seed(seed), check_resamples(n_resamples)
-    prepared = one_layer(net, layer)
+    prepared = one_layer(net, layer, method)
     name, edges = prepared.layers.tolist()[0], prepared.stack.fetch(0)
     rank, evidence = _size(n_communities, net, prepared, edges, method, seed)
     stage("Fitting memberships")

@@ -3,10 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from laminet.core.presence import SURE
+from laminet.core.observed import Observed
+from laminet.core.presence import SURE, edge_counts, present_in, without_absent
 from laminet.errors import LaminetError, check_choice
 from laminet.estimators.clustering.assignment import Assigner
-from laminet.estimators.clustering.contrast import NodeScale, contrasts
+from laminet.estimators.clustering.contrast import NodeScale, contrasts, observed_layers
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed, positions_of
@@ -15,14 +16,16 @@ from laminet.network.unobserved import ABSENT, hiding, renumbered
 from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN, AssignerRecord
 
 
-def assigner_record(assigner: Assigner) -> AssignerRecord:
+def assigner_record(assigner: Assigner, partners: np.ndarray | None) -> AssignerRecord:
     return AssignerRecord(
         degrees=assigner.scale.degrees,
         added=assigner.scale.added,
         bases=assigner.bases,
         typical=assigner.typical,
-        lead_spread=assigner.wobble,
+        lead_spread=assigner.lead_spread,
         noise_groups=assigner.noise_groups,
+        partners=partners,
+        flattened=True,
     )
 
 
@@ -64,7 +67,11 @@ def assigned(record: AssignerRecord, nodes: pd.Index, net: Multiplex, absent: st
         )
     unseen = np.setdiff1d(np.arange(len(nodes)), positions) if absent == "unobserved" else None
     layers = prepared.stack.derive(_among, positions=positions, n_nodes=len(nodes), unseen=unseen)
-    judged, filled = contrasts(layers, assigner.scale), prepared.n_edges > 0
+    if record.partners is not None:
+        counts = np.array(layers.map(edge_counts))
+        layers = without_absent(layers, present_in(counts, record.partners))
+    observed = observed_layers(layers) if record.flattened else layers.derive(Observed.of)
+    judged, filled = contrasts(observed, assigner.scale), prepared.n_edges > 0
     scores = assigner.scores(judged)
     groups = np.where(assigner.outlying(judged, scores), -1, scores.argmax(axis=1))
     names = prepared.stack_names[filled]

@@ -10,12 +10,13 @@ import pandas as pd
 
 from laminet.api.arguments import Communities, communities_by_layer
 from laminet.api.fits.summary import SourceSummary
+from laminet.api.weighting import prepare_for
 from laminet.errors import LaminetError
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import as_index, find, find_all, positions_of
-from laminet.network.prepared import Prepared, prepare
+from laminet.network.prepared import Prepared
 from laminet.network.stack import Stack
 from laminet.papers.tdcmm.method import Source
 
@@ -29,10 +30,12 @@ class TransferLayers:
     summaries: dict[str, Eigenpairs]
 
     @classmethod
-    def of(cls, net: Multiplex, target: Hashable, sources: Any) -> "TransferLayers":
+    def of(cls, net: Multiplex, target: Hashable, sources: Any, method: str) -> "TransferLayers":
         position = find(net.layers, target, "layer")
         layers, summaries = _split(net, sources)
-        prepared = prepare(net, None if layers is None else [*layers, position])
+        prepared = prepare_for(
+            method, net, None if layers is None else [*layers, position], position
+        )
         name = net.layers.tolist()[position]
         first = find(prepared.stack_names, name, "layer")
         if layers is not None and len(layers) and len(prepared.stack) == 1 and not summaries:

@@ -32,7 +32,7 @@ def summarize(
     """
     check_network(net)
     seed = check_seed(seed)
-    prepared = one_layer(net, layer)
+    prepared = one_layer(net, layer, "summary")
     edges = prepared.stack.fetch(0)
     ranks = communities_by_layer(n_communities, net, prepared.layers)
     rank = ranks[0] if ranks else choose_for_layer(edges, seed).n_communities

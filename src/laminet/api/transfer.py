@@ -50,7 +50,7 @@ def transfer(
     check_network(net)
     estimator = _estimator(method, shared_solver)
     seed, n_resamples = check_seed(seed), check_resamples(n_resamples)
-    layers = TransferLayers.of(net, target, sources)
+    layers = TransferLayers.of(net, target, sources, method)
     prepared, ranks = layers.prepared, layers.ranks(n_communities, net)
     task = Task(
         layers.target(), layers.sources(), layers.lags(), ranks, _shared(n_shared, ranks, net), seed

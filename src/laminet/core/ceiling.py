@@ -17,7 +17,7 @@ from laminet.linalg.operators import Implicit, Operator
 
 _BINS, _RANK = 32, 3
 # A ceiling bends a layer about as much as the β-model does. Much more than that is structure.
-_MOST_BEND = 1.5
+MOST_BEND = 1.5
 
 
 def flattened(mean: Operator) -> Operator:
@@ -30,16 +30,16 @@ def flattened(mean: Operator) -> Operator:
     )
 
 
+def may_bend(theta: np.ndarray, family: Family) -> bool:
+    """To first order the bend's eigenvalue is Var(θ) / (1 - θ²), with nodes weighted by θ."""
+    mean, mean_square = ratio(theta @ theta, theta.sum()), ratio(theta**2 @ theta, theta.sum())
+    least = _faint(theta, family) * max(1 - mean_square, THOROUGH)
+    return bool(MOST_BEND * (mean_square - mean**2) > least)
+
+
 def curvature(layer: Operator, mask: Mask, theta: np.ndarray, family: Family) -> Factors | None:
     """The layer's expectation less θθᵀ, or None where that would be lost in the noise."""
-    mass, n_linked = theta.sum(), np.count_nonzero(theta)
-    # To first order the bend's eigenvalue is Var(θ) / (1 - θ²), with nodes weighted by θ.
-    mean, mean_square = ratio(theta @ theta, mass), ratio((theta**3).sum(), mass)
-    # A normalised eigenvalue leaves no trace below σ√n; half of that is the least worth removing.
-    faint = max(float(ratio(np.sqrt(family.dispersion(mean**2) * n_linked), 2 * mass)), THOROUGH)
-    if mean_square - mean**2 < 1e-9 or _MOST_BEND * (mean_square - mean**2) <= faint * max(
-        1 - mean_square, 0
-    ):
+    if not may_bend(theta, family):
         return None
     logs = np.log(np.where(theta > 0, theta, theta.max()))
     bins = np.unique(np.rint(_BINS * ratio(logs - logs.min(), np.ptp(logs))), return_inverse=True)[
@@ -47,7 +47,7 @@ def curvature(layer: Operator, mask: Mask, theta: np.ndarray, family: Family) ->
     ]
     members = one_hot(np.where(theta > 0, bins, -1))
     sizes, masses = members.sum(axis=0, dtype=np.float64), theta @ members
-    roots = np.sqrt(masses / mass)
+    roots = np.sqrt(masses / masses.sum())
     shape = top_eigenpairs(
         roots[:, None] * _excess(masses / sizes, sizes) * roots, min(_RANK, len(sizes))
     )
@@ -59,8 +59,16 @@ def curvature(layer: Operator, mask: Mask, theta: np.ndarray, family: Family) ->
 
     misfit = layer @ relative - theta[:, None] * (mask @ bend.left)
     amount = ratio(along_bend(misfit), along_bend(mask.visible_product(bend, relative)))
-    values = np.clip(amount, 0, _MOST_BEND) * shape.values
-    return Factors.symmetric(bend.left, values) if abs(values[0]) > faint else None
+    values = np.clip(amount, 0, MOST_BEND) * shape.values
+    return Factors.symmetric(bend.left, values) if abs(values[0]) > _faint(theta, family) else None
+
+
+def _faint(theta: np.ndarray, family: Family) -> float:
+    """A normalised eigenvalue leaves no trace below σ√n, so under half of that it may stay."""
+    dispersion = family.dispersion(ratio(theta @ theta, theta.sum()) ** 2)
+    return max(
+        float(ratio(np.sqrt(dispersion * np.count_nonzero(theta)), 2 * theta.sum())), THOROUGH
+    )
 
 
 def _excess(theta: np.ndarray, sizes: np.ndarray) -> np.ndarray:

@@ -18,6 +18,7 @@ from laminet.network.limits import MAX_COMMUNITIES
 NODES_PER_COMMUNITY = 5
 # One lead over the noise is clearly greater than another if it is this many times as large.
 CLEAR_GAP = 2.0
+_STEPS_BEFORE = 7
 
 
 def gap_table(values: np.ndarray, bulk: np.ndarray, margins: np.ndarray | float) -> pd.DataFrame:
@@ -25,8 +26,14 @@ def gap_table(values: np.ndarray, bulk: np.ndarray, margins: np.ndarray | float)
 
     Noise ends at `bulk`, give or take a share `margins` of it.
     """
-    leads = np.maximum(np.abs(values) / bulk - 1, 0) + margins
-    gaps = np.append(leads[:-1] / leads[1:], np.nan)
+    leads = np.maximum(np.abs(values) / bulk - 1, 0)
+    # Many eigenvalues that fade evenly into the noise have no gap there, however close they come.
+    steps = np.zeros(len(leads))
+    if len(leads) > _STEPS_BEFORE:
+        before = np.lib.stride_tricks.sliding_window_view(-np.diff(leads), _STEPS_BEFORE)
+        steps[_STEPS_BEFORE:] = np.median(before, axis=1)
+    floors = np.maximum(margins, CLEAR_GAP * steps)[:-1]
+    gaps = np.append((leads[:-1] + floors) / (leads[1:] + floors), np.nan)
     columns = {"eigenvalue": values, "noise": bulk * (1 + margins), "gap": gaps}
     return pd.DataFrame(columns, pd.RangeIndex(1, len(values) + 1, name="n_communities"))
 
@@ -76,10 +83,11 @@ def is_exhausted(evidence: pd.DataFrame, splits: Callable[[], MergePath]) -> boo
 
 def stops_abruptly(path: MergePath) -> bool:
     """Whether the last splits that pay for themselves do so clearly, and no finer one does."""
-    count = path.upheld()
+    count = path.full_rank()
     last = slice(max(count - 3, 1), count)
     return (
-        1 < count < len(path.gains) and np.median(path.gains[last] / path.costs[last]) >= CLEAR_GAP
+        1 < count == path.upheld() < len(path.gains)
+        and np.median(path.gains[last] / path.costs[last]) >= CLEAR_GAP
     )
 
 
@@ -94,4 +102,7 @@ def best_count(evidence: pd.DataFrame, splits: Callable[[], MergePath]) -> int:
     if clear:
         return clear[-1]
     modularity = pd.Series(np.abs(path.modularity), range(1, len(path.modularity) + 1))
-    return int((gaps * modularity.reindex(gaps.index, fill_value=0)).idxmax())
+    # Leads that fall as a power of their rank have gaps that fall too, and that trend is no sign.
+    power = np.log(gaps).sum() / np.log(count)
+    trend = (gaps.index / (gaps.index - 1)) ** power
+    return int((gaps / trend * modularity.reindex(gaps.index, fill_value=0)).idxmax())

@@ -18,9 +18,7 @@ from laminet.core.gaps import best_count, gap_table, is_exhausted, n_signals, se
 from laminet.core.observed import Observed
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
-from laminet.linalg.bases import orthonormal
-from laminet.linalg.eigen import eigenpairs_within
-from laminet.linalg.operators import Eigenpairs, Operator, scaled
+from laminet.linalg.operators import Eigenpairs, Operator
 from laminet.network.components import largest
 from laminet.network.layer import Layer
 from laminet.progress import stage
@@ -114,14 +112,9 @@ def _splits(
         shares, volumes = partition.shares, spectrum.degrees @ partition.shares
         weights = np.maximum(shares.T @ (operator @ shares), 0)
         totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((2, 1)))
-        return merge_path(totals, shares.sum(axis=0, dtype=np.float64)).without_evidence()
+        return merge_path(totals, shares.sum(axis=0, dtype=np.float64), volumes).without_evidence()
     model = BlockModel.of(observed)
-    path = path_from(model, partition := refined(model, Partition(partition.shares, model.degrees)))
-    # Nodes that mix two communities form a block too, but it adds no eigenvalue that can be seen.
-    members = partition.hardened().merged(path.parents[path.upheld() - 1]).shares
-    basis = orthonormal(members * (spectrum.degrees * spectrum.scales)[:, None])
-    weakest = eigenpairs_within(scaled(operator, spectrum.scales), basis).values[-1]
-    return path if abs(weakest) > spectrum.noise_edge(rank) / 2 else path.without_evidence()
+    return path_from(model, refined(model, Partition(partition.shares, model.degrees), spare=True))
 
 
 def _completion(observed: Observed, rank: int, seed: int) -> Factors | None:

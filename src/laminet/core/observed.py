@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from laminet.core.ceiling import curvature
+from laminet.core.ceiling import curvature, may_bend
 from laminet.core.factors import Factors
 from laminet.core.family import Family
 from laminet.core.mask import Mask
@@ -41,6 +41,9 @@ class Observed:
 
     def flattened(self) -> "Observed":
         """Without what the ceiling on its entries does to the pairs of its busiest nodes."""
+        rough = ratio(self.counts, np.sqrt(self.counts.sum()))
+        if not self.mask.has_gaps and not may_bend(rough, self.family):
+            return self
         return replace(self, curvature=curvature(self.layer, self.mask, self.activity, self.family))
 
     @property

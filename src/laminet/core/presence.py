@@ -88,4 +88,4 @@ def _absence(
 
 def _with_only(layer: Layer, present: np.ndarray) -> Layer:
     absent = np.flatnonzero(~present)
-    return layer if len(absent) == len(layer.missing_nodes) else hiding(layer, absent)
+    return layer if np.array_equal(absent, layer.missing_nodes) else hiding(layer, absent)

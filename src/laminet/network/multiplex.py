@@ -55,7 +55,7 @@ class Multiplex:
     node_attributes: pd.DataFrame
     layer_attributes: pd.DataFrame
     notes: tuple[str, ...] = ()
-    weighting: str = "rank"
+    weighting: str = "auto"
 
     @classmethod
     def of(
@@ -166,8 +166,13 @@ class Multiplex:
         return self._changed(partial(without_negatives, rule=rule), NEGATIVE[rule])
 
     def weigh_by(self, weighting: str) -> "Multiplex":
-        """Have methods see weights as their "rank" (the default), their "log", or "linear"."""
-        return replace(self, weighting=check_choice(weighting, "The weighting", WEIGHTING))
+        """Have methods see weights as their "rank", their "log", "linear", or "capped".
+
+        The default, "auto", is ranks, unless they hide communities that capped weights show.
+        """
+        return replace(
+            self, weighting=check_choice(weighting, "The weighting", ["auto", *WEIGHTING])
+        )
 
     def select(self, *, nodes: Any = None, layers: Any = None) -> "Multiplex":
         """Only these nodes and layers, in the network's own order."""

@@ -55,19 +55,18 @@ class _Facts(NamedTuple):
 
 
 def prepare(net: "Multiplex", positions: Sequence[int] | np.ndarray | None = None) -> Prepared:
-    """Prepare the layers at `positions`, or all of them."""
+    """Prepare the layers at `positions`, or all of them. The weighting "auto" is ranks here."""
+    weighting = "rank" if net.weighting == "auto" else net.weighting
     stage("Preparing layers")
     chosen = np.arange(len(net.layers)) if positions is None else np.unique(positions)
     names = net.layers[chosen]
     order = natural_order(names)
     raw = net.stack.select(chosen[order])
-    stack = raw.derive(
-        _prepare, names[order].tolist(), weighting=net.weighting, rows=net.node_ranks
-    )
+    stack = raw.derive(_prepare, names[order].tolist(), weighting=weighting, rows=net.node_ranks)
     n_edges, weighted, n_missing_nodes, n_missing_pairs = np.array(stack.map(_facts)).T
     notes = {
         "Made layers undirected by the larger of each pair's two weights.": any(raw.map(_directed)),
-        WEIGHTING[net.weighting]: weighted.any(),
+        WEIGHTING[weighting]: weighted.any(),
         f"Unobserved, counted once in each layer: {plural(n_missing_nodes.sum(), 'whole node')} "
         f"and {plural(n_missing_pairs.sum(), 'single pair')}.": (
             n_missing_nodes + n_missing_pairs
@@ -81,7 +80,7 @@ def prepare(net: "Multiplex", positions: Sequence[int] | np.ndarray | None = Non
         layer_items=np.argsort(order),
         n_edges=n_edges,
         weighted=weighted.astype(bool),
-        weighting=net.weighting,
+        weighting=weighting,
         notes=net.notes + tuple(note for note, applies in notes.items() if applies),
     )
 

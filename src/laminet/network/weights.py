@@ -15,9 +15,12 @@ NEGATIVE = {"positive": "Dropped negative weights.", "absolute": "Took absolute 
 WEIGHTING = {
     "rank": "Replaced weights by their ranks within each layer, scaled to (0, 1].",
     "log": "Replaced weights by log(1 + weight), scaled to (0, 1] within each layer.",
+    "capped": "Capped weights where about five ties a node are heavier, and scaled to (0, 1].",
     "linear": "Divided weights by the largest in each layer.",
 }
 
+# Under a cap that leaves fewer ties for each node above it, single ties would pass for communities.
+_HEAVY_TIES = 5
 # Weights that agree in this many leading bits are tied, so that rounding cannot order them.
 _SIGNIFICANT_BITS = 30
 
@@ -53,7 +56,7 @@ def prepared_layer(layer: Layer, name: Hashable, weighting: str) -> Layer:
     layer = symmetrized(layer)
     if layer.weights is None:
         return layer
-    weights = _SCALES[weighting](layer.weights)
+    weights = _SCALES[weighting](layer)
     weights = (weights / weights.max(initial=0)).astype(np.float32)
     return replace(layer, weights=None if (weights == 1).all() else weights)
 
@@ -65,14 +68,21 @@ def rounded(weights: np.ndarray) -> np.ndarray:
     return (bits >> dropped << dropped).view(np.float64)
 
 
-def _ranks(weights: np.ndarray) -> np.ndarray:
+def _ranks(layer: Layer) -> np.ndarray:
     """The average rank of each entry's edge. Every edge has two entries."""
-    _, level, counts = np.unique(rounded(weights), return_inverse=True, return_counts=True)
+    _, level, counts = np.unique(rounded(layer.values()), return_inverse=True, return_counts=True)
     return ((np.cumsum(counts) - counts / 2 + 1) / 2)[level]
 
 
-_SCALES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+def _capped(layer: Layer) -> np.ndarray:
+    weights, n_linked = layer.values(), int(np.count_nonzero(np.diff(layer.indptr)))
+    place = max(len(weights) - _HEAVY_TIES * n_linked, len(weights) // 2)
+    return np.minimum(weights, np.partition(weights, place)[place]) if len(weights) else weights
+
+
+_SCALES: dict[str, Callable[[Layer], np.ndarray]] = {
     "rank": _ranks,
-    "log": np.log1p,
-    "linear": np.asarray,
+    "log": lambda layer: np.log1p(layer.values()),
+    "capped": _capped,
+    "linear": Layer.values,
 }

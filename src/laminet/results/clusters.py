@@ -20,6 +20,9 @@ class AssignerRecord:
     `degrees` are pooled relative degrees, and `added` is their regulariser. Each group has its
     subspace in `bases` and its median score in `typical`. `lead_spread` is how much a layer's lead
     varies between refits, as a share of its score. `noise_groups` show no structure.
+
+    With each node's usual number of `partners`, absent nodes are told from quiet ones. `flattened`
+    says whether the layers were judged without the curvature that their ceiling gives.
     """
 
     degrees: np.ndarray
@@ -28,6 +31,8 @@ class AssignerRecord:
     typical: np.ndarray
     lead_spread: float
     noise_groups: tuple[int, ...] = ()
+    partners: np.ndarray | None = None
+    flattened: bool = False
 
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
@@ -48,6 +53,8 @@ class ClusteringRecord(FitRecord):
     affinity: pd.DataFrame
     agreement: dict[str, float]
     assigner: AssignerRecord
+    subgroup_causes: tuple[tuple[str, ...], ...] = ()
+    clear_scales: tuple[tuple[int, ...], ...] = ()
 
     def __post_init__(self) -> None:
         if self.subgroups is None:

@@ -20,3 +20,4 @@ class DifferencesRecord:
     nodes: pd.DataFrame
     flows: pd.DataFrame
     blocks: pd.DataFrame
+    differ: bool

@@ -22,15 +22,23 @@ def spectral_partition(positions: np.ndarray, degrees: np.ndarray, count: int) -
 def posterior(model: BlockModel, partition: Partition) -> Partition:
     """Each node's probability of each community, given the shares of all other nodes."""
     logs = model.log_likelihoods(partition) + np.log(partition.shares.sum(axis=0) + 1)
-    return Partition(softmax(logs, axis=1) * (partition.degrees > 0)[:, None], partition.degrees)
+    degrees = model.all_degrees
+    return Partition(softmax(logs, axis=1) * (degrees > 0)[:, None], degrees)
 
 
-def refined(model: BlockModel, partition: Partition, n_steps: int = MOST_STEPS) -> Partition:
-    """A step that would leave a community without a node is not taken."""
+def refined(
+    model: BlockModel, partition: Partition, n_steps: int = MOST_STEPS, *, spare: bool = False
+) -> Partition:
+    """A community that loses all its nodes goes if there are some to `spare`, and otherwise the
+    step is not taken."""
     for _ in range(n_steps if partition.count > 1 else 0):
         following = posterior(model, partition)
-        if not following.hardened().shares.any(axis=0).all():
-            break
+        is_held = following.hardened().shares.any(axis=0)
+        if not is_held.all():
+            if not spare:
+                break
+            partition = Partition(following.shares[:, is_held], following.degrees)
+            continue
         change = np.abs(following.shares - partition.shares).sum() / 2
         partition = following
         if change < _SETTLED * np.count_nonzero(partition.degrees):
@@ -40,4 +48,6 @@ def refined(model: BlockModel, partition: Partition, n_steps: int = MOST_STEPS) 
 
 def path_from(model: BlockModel, partition: Partition) -> MergePath:
     hard = partition.hardened()
-    return merge_path(model.totals(hard), hard.shares.sum(axis=0, dtype=np.float64))
+    return merge_path(
+        model.totals(hard), hard.shares.sum(axis=0, dtype=np.float64), hard.degrees @ hard.shares
+    )

@@ -7,20 +7,25 @@ from scipy.special import xlogy
 
 from laminet.core.blocks.evidence import log_bayes_factor, naming_cost
 from laminet.core.blocks.model import Totals
+from laminet.core.ceiling import MOST_BEND
 from laminet.linalg.arithmetic import ratio
+
+# A split is a mixture if its direction holds less than this share of what the split gains.
+_MIXTURE = 0.2
 
 
 class MergePath(NamedTuple):
     """Item k - 1 is for k communities: the one that holds each of the finest, and their modularity.
 
     `gains` has the log Bayes factor of the split that made them, and `costs` the nats that it takes
-    to name the two sides. Both are 0 for a single community.
+    to name the two sides. Both are 0 for a single community. `totals` are those of the finest.
     """
 
     parents: list[np.ndarray]
     modularity: np.ndarray
     gains: np.ndarray
     costs: np.ndarray
+    totals: Totals
 
     @property
     def evidence(self) -> np.ndarray:
@@ -34,39 +39,54 @@ class MergePath(NamedTuple):
         """The count with the most evidence, or 1 if that does not cover this cost."""
         return int(self.evidence.argmax()) + 1 if self.evidence.max() > cost else 1
 
+    def full_rank(self) -> int:
+        """The upheld count, less any blocks of nodes that only mix other communities.
 
-def merge_path(totals: Totals, sizes: np.ndarray) -> MergePath:
-    """Always merge the two communities that lose the least likelihood, in O(LK³) in all."""
-    blocks, n_layers = _Blocks(totals), len(totals.weights)
+        Such a block gains much likelihood, but adds no direction to the block matrices.
+        """
+        count = self.upheld()
+        strengths = _directions(self.totals.merged(self.parents[count - 1]))
+        is_own = strengths >= _MIXTURE * np.sort(self.gains[1:count])[::-1]
+        return min(max(int(np.cumprod(is_own).sum()), 1) + 1, count)
+
+
+def merge_path(totals: Totals, sizes: np.ndarray, volumes: np.ndarray) -> MergePath:
+    """Always merge the two communities that lose the least likelihood, in O(LK³) in all.
+
+    `volumes` has the sum of θ in each.
+    """
+    blocks = _Blocks(totals)
     parents, modularity, gains, costs = [np.arange(len(sizes))], [blocks.modularity()], [], []
     while len(sizes) > 1:
         rows, corners = blocks.losses()
         # Where degrees scatter from layer to layer, differences in degree prove that much less.
         proven = rows + corners - blocks.degree_losses()
-        proven[np.tril_indices(len(sizes))] = np.inf
-        a, b = divmod(int(proven.argmin()), len(sizes))
-        share = ratio(proven[a, b], rows[a, b] + corners[a, b])
-        losses, n_rates = (
-            np.array([rows[a, b], corners[a, b]]),
-            n_layers * np.array([len(sizes) - 2, 2]),
+        # By Akaike's criterion, or communities that are never present together would merge first.
+        n_shared = blocks.n_shared_layers()
+        order = np.where(np.tri(len(sizes), dtype=bool), np.inf, proven - n_shared * len(sizes))
+        a, b = divmod(int(order.argmin()), len(sizes))
+        losses = np.array([rows[a, b], corners[a, b]])
+        share = ratio(proven[a, b], losses.sum()) * (
+            1 - blocks.tier_share(a, b, ratio(volumes, sizes))
         )
+        share *= blocks.recurring_share(a, b)
+        n_rates = max(n_shared[a, b], 1) * np.array([len(sizes) - 2, 2])
         # Small counts inflate a likelihood ratio, up to twofold, and over many layers that adds up.
         losses = share * losses - np.clip(losses - blocks.pearson_losses(a, b), 0, n_rates / 2)
         # Among many communities, two may differ in nothing but their own corner of the matrix.
-        gains.append(
-            max(
-                log_bayes_factor(losses.sum(), n_rates.sum()),
-                log_bayes_factor(losses[1], n_rates[1]),
-            )
+        factors = (
+            log_bayes_factor(losses.sum(), n_rates.sum()),
+            log_bayes_factor(losses[1], n_rates[1]),
         )
+        gains.append(max(factors))
         costs.append(naming_cost(sizes[[a, b]]))
         blocks.merge(a, b)
-        sizes = _added(sizes, a, b, axis=0)
+        sizes, volumes = (_added(each, a, b, axis=0) for each in (sizes, volumes))
         last = np.where(parents[-1] == b, a, parents[-1])
         parents.append(last - (last > b))
         modularity.append(blocks.modularity())
     steps = (np.array([0, *each[::-1]]) for each in (gains, costs))
-    return MergePath(parents[::-1], np.array(modularity[::-1]), *steps)
+    return MergePath(parents[::-1], np.array(modularity[::-1]), *steps, totals)
 
 
 class _Blocks:
@@ -90,6 +110,10 @@ class _Blocks:
         merged = _gain(_pairwise(own_w) + 2 * w, _pairwise(own_e) + 2 * e)
         return rows, (_pairwise(apart.diagonal()) + 2 * apart - merged) / 2
 
+    def n_shared_layers(self) -> np.ndarray:
+        is_present = 1.0 * self.e.any(axis=2)
+        return is_present.T @ is_present
+
     def degree_losses(self) -> np.ndarray:
         w, e = self.discounts * self.w.sum(axis=2), self.e.sum(axis=2)
         return _pairwise(_gain(w, e)) - _gain(_pairwise(w), _pairwise(e))
@@ -99,13 +123,39 @@ class _Blocks:
         others = np.delete(np.arange(self.w.shape[1]), [a, b])
         rows = (x[:, :, [a, b]][:, others] for x in (self.w, self.e))
         corner = (x[:, [a, a, b], [a, b, b]] * [0.5, 1, 0.5] for x in (self.w, self.e))
-        return np.array([_chi_squared(*rows), _chi_squared(*corner)]) / 2
+        return np.array([_chi_squared(*rows).sum(), _chi_squared(*corner).sum()]) / 2
+
+    def recurring_share(self, a: int, b: int) -> float:
+        """What only one layer of several shows, such as its own hubs, is not shared. So in the
+        difference between two rows, the strongest layer counts as the second strongest."""
+        by_layer = np.sort(_chi_squared(*(x[:, :, [a, b]] for x in (self.w, self.e))).sum(axis=1))
+        return (
+            1 - float(ratio(by_layer[-1] - by_layer[-2], by_layer.sum()))
+            if len(by_layer) > 2
+            else 1
+        )
+
+    def tier_share(self, a: int, b: int, theta: np.ndarray) -> float:
+        """The share of the difference between two rows that degrees alone could make.
+
+        θ may be off by a factor where rosters change. And under a ceiling, the row of higher θ
+        rises less steeply with the mean of an entry. So log(Bₐ / B_b) is regressed on a constant,
+        and on the log of that mean with a slope between 0 and -log(θₐ / θ_b).
+        """
+        w, e = self.w[:, a] + self.w[:, b], self.e[:, a] + self.e[:, b]
+        odds = ratio(self.e[:, a], e)
+        misses, variances = self.w[:, a] - w * odds, w * odds * (1 - odds)
+        logs = np.log(np.maximum(ratio(w, e) * theta, 1e-30))
+        logs -= ratio((variances * logs).sum(axis=1), variances.sum(axis=1))[:, None]
+        along, length = np.sum(misses * logs), np.sum(variances * logs**2)
+        steepest = -MOST_BEND * np.log(max(theta[a], 1e-30) / max(theta[b], 1e-30))
+        slope = np.clip(ratio(along, length), min(steepest, 0), max(steepest, 0))
+        explained = ratio(misses.sum() ** 2, variances.sum()) + slope * (2 * along - slope * length)
+        return float(ratio(explained, ratio(misses**2, variances).sum()))
 
     def modularity(self) -> float:
         """Newman's, over all layers, with the expectation of each taken on its observed pairs."""
-        activity = ratio(self.w.sum(axis=2), self.e.sum(axis=2))
-        expected = activity[:, :, None] * self.e * activity[:, None]
-        expected *= ratio(self.w.sum(axis=(1, 2)), expected.sum(axis=(1, 2)))[:, None, None]
+        expected = _by_degrees(self.w, self.e)
         return float(ratio(np.einsum("lkk->", self.w - expected), self.w.sum()))
 
     def merge(self, a: int, b: int) -> None:
@@ -119,6 +169,26 @@ class _Blocks:
         return _gain(_pairwise(self.w[:, c]), _pairwise(self.e[:, c]))
 
 
+def _directions(totals: Totals) -> np.ndarray:
+    """In nats: largest first, the eigenvalues of Σ ZZᵀ / 2, less chance. A layer's Z has the
+    Pearson residuals of its blocks under degrees alone, and then those of its degrees."""
+    w, expected = totals.weights, _by_degrees(totals.weights, totals.exposures)
+    degrees, usual = w.sum(axis=2), totals.exposures.sum(axis=2)
+    usual *= ratio(degrees.sum(axis=1), usual.sum(axis=1))[:, None]
+    blocks = ratio(w - expected, np.sqrt(expected * totals.dispersion[:, None, None]))
+    profiles = ratio(degrees - usual, np.sqrt(usual * totals.degree_dispersion[:, None]))
+    gram = np.tensordot(blocks, blocks, ([0, 2], [0, 2])) + profiles.T @ profiles
+    # The least is that of the degrees, which were taken out.
+    return (np.linalg.eigvalsh(gram)[:0:-1] - blocks[:, 0].size) / 2
+
+
+def _by_degrees(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:
+    """The weights that each layer's blocks would have from their degrees alone."""
+    activity = ratio(weights.sum(axis=2), exposures.sum(axis=2))
+    expected = activity[:, :, None] * exposures * activity[:, None]
+    return expected * ratio(weights.sum(axis=(1, 2)), expected.sum(axis=(1, 2)))[:, None, None]
+
+
 def _added(values: np.ndarray, a: int, b: int, axis: int) -> np.ndarray:
     """With item b added to the earlier item a."""
     fewer = np.delete(values, b, axis)
@@ -130,10 +200,10 @@ def _pairwise(values: np.ndarray) -> np.ndarray:
     return values[..., :, None] + values[..., None, :]
 
 
-def _chi_squared(weights: np.ndarray, exposures: np.ndarray) -> float:
+def _chi_squared(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:
     """Against one rate along the last axis."""
     expected = exposures * ratio(weights.sum(-1), exposures.sum(-1))[..., None]
-    return float(ratio((weights - expected) ** 2, expected).sum())
+    return ratio((weights - expected) ** 2, expected).sum(axis=-1)
 
 
 def _gain(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:

@@ -4,11 +4,13 @@ A dispersion allows for dense or weighted layers. The activities g are gamma wit
 spread is measured in each layer, so degrees count as evidence only as far as they are steady.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from scipy.special import xlogy
 
 from laminet.core.mask import Mask
 from laminet.core.observed import Observed
@@ -30,6 +32,19 @@ class Totals(NamedTuple):
     dispersion: np.ndarray
     degree_dispersion: np.ndarray
 
+    @classmethod
+    def stacked(cls, parts: Iterable["Totals"]) -> "Totals":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def merged(self, parents: np.ndarray) -> "Totals":
+        merge = one_hot(parents)
+        return Totals(*(merge.T @ each @ merge for each in self[:2]), *self[2:])
+
+    @property
+    def log_likelihood(self) -> float:
+        """Poisson's, at the best rates and up to a constant."""
+        return float(xlogy(self.weights, ratio(self.weights, self.exposures) + 1e-300).sum() / 2)
+
 
 @dataclass(frozen=True, eq=False)
 class Partition:
@@ -50,7 +65,7 @@ class Partition:
     @property
     def labels(self) -> np.ndarray:
         """Each node's likeliest community, or -1."""
-        return np.where(self.degrees > 0, self.shares.argmax(axis=1), -1)
+        return np.where(self.shares.any(axis=1), self.shares.argmax(axis=1), -1)
 
     def hardened(self) -> "Partition":
         return Partition(one_hot(self.labels, self.count), self.degrees)
@@ -78,28 +93,44 @@ class Partition:
 
 @dataclass(frozen=True, eq=False)
 class BlockModel:
-    """Layers that share a partition. A layer whose noise m layers repeat has `multiplicity` m,
-    and counts for 1/m of a layer."""
+    """Layers that share a partition and their `degrees` θ. A layer whose noise m layers repeat has
+    `multiplicity` m, and counts for 1/m of a layer. Layers `beside` these have a θ of their own."""
 
     layers: Stack[Observed]
+    degrees: np.ndarray
     multiplicity: np.ndarray
+    beside: "BlockModel | None" = None
 
     @classmethod
     def of(cls, layer: Observed) -> "BlockModel":
-        return cls(Stack.of([layer]), np.ones(1))
+        layers = Stack.of([layer])
+        return cls(layers, pooled_degrees(layers), np.ones(1))
 
-    @cached_property
-    def degrees(self) -> np.ndarray:
-        """θ: each node's degree, over what an average node would have on the same pairs."""
-        return ratio(*self.layers.sum(degrees_and_exposure)).astype(np.float32)
+    @property
+    def all_degrees(self) -> np.ndarray:
+        return self.degrees if self.beside is None else self.degrees + self.beside.all_degrees
 
     def totals(self, partition: Partition) -> Totals:
-        found = self.layers.map(_totals, self.multiplicity.tolist(), partition=partition)
-        return Totals(*map(np.array, zip(*found, strict=True)))
+        found = self.layers.map(_totals, self.multiplicity.tolist(), partition=self._own(partition))
+        own = Totals(*map(np.array, zip(*found, strict=True)))
+        return own if self.beside is None else Totals.stacked([own, self.beside.totals(partition)])
 
     def log_likelihoods(self, partition: Partition) -> np.ndarray:
         """Nodes by communities: how well each would explain the node's edges, up to a constant."""
-        return self.layers.sum(_log_likelihoods, self.multiplicity.tolist(), partition=partition)
+        own = self.layers.sum(
+            _log_likelihoods, self.multiplicity.tolist(), partition=self._own(partition)
+        )
+        return own if self.beside is None else own + self.beside.log_likelihoods(partition)
+
+    def _own(self, partition: Partition) -> Partition:
+        if partition.degrees is self.degrees:
+            return partition
+        return Partition(partition.shares * (self.degrees > 0)[:, None], self.degrees)
+
+
+def pooled_degrees(layers: Stack[Observed]) -> np.ndarray:
+    """θ: each node's degree, over what an average node would have on the same pairs."""
+    return ratio(*layers.sum(degrees_and_exposure)).astype(np.float32)
 
 
 def degrees_and_exposure(layer: Observed) -> tuple[np.ndarray, np.ndarray]:
@@ -146,7 +177,7 @@ class _LayerFit(NamedTuple):
         expected = partition.node_exposures @ rates.astype(np.float32)
         dispersion = _dispersion(rates, partition, unit, total)
         means = row_dots(expected, partition.shares)
-        misfit = (layer.counts - means) * (partition.degrees > 0)
+        misfit = (layer.counts - means) * (means > 0)
         squares = float(means @ means)
         spread = float(ratio(misfit @ misfit - dispersion * total, squares))
         spread = max(spread, _LEAST_SPREAD * dispersion * len(means) / total)

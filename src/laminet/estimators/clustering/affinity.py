@@ -6,7 +6,7 @@ from scipy.spatial.distance import pdist
 
 from laminet.estimators.clustering.contrast import NodeScale
 from laminet.estimators.clustering.pooling import leading_axes
-from laminet.estimators.clustering.subspace import noise_edge, score
+from laminet.estimators.clustering.subspace import noise_energy, score
 from laminet.linalg.eigen import left_singular_vectors
 from laminet.linalg.kmeans import unit_rows
 
@@ -23,7 +23,7 @@ def signatures(cores: np.ndarray, scale: NodeScale) -> np.ndarray:
     n_layers, rank, _ = cores.shape
     squares = cores @ cores.transpose(0, 2, 1)
     energies, axes = np.linalg.eigh(squares.sum(axis=0))
-    edge = scale.size * noise_edge(n_layers, rank, scale)
+    edge = scale.size * noise_energy(n_layers, rank, scale)
     energies = np.maximum(energies, edge)
     whitening = axes * np.sqrt(np.maximum(1 - edge / energies, _LEAST_SIGNAL) / energies)
     whitened = whitening.T @ (squares - (rank + 2) * np.eye(rank)) @ whitening

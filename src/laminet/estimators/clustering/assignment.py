@@ -10,7 +10,7 @@ from laminet.estimators.clustering.contrast import Contrast, NodeScale
 from laminet.estimators.clustering.grouping import Grouping, members_of
 from laminet.estimators.clustering.subspace import degrees_of_freedom, scores_in
 from laminet.linalg.eigen import top_eigenpairs
-from laminet.linalg.operators import Implicit, scaled
+from laminet.linalg.operators import scaled
 from laminet.network.stack import Stack
 
 # The chance that noise alone passes for a fit.
@@ -29,22 +29,22 @@ _PROBIT = 1.7
 class Assigner:
     """All that a fit keeps in order to judge a layer.
 
-    `typical` has each group's median score, and `wobble` is how much a layer's lead varies when the
-    groups are fitted again, as a share of its score. `noise_groups` show no structure. They were
-    fitted to the layers that they then attract, so their scores prove nothing.
+    `typical` has each group's median score, and `lead_spread` is how much a layer's lead varies
+    when the groups are fitted again, as a share of its score. `noise_groups` show no structure.
+    They were fitted to the layers that they then attract, so their scores prove nothing.
     """
 
     scale: NodeScale
     bases: tuple[np.ndarray, ...]
     typical: np.ndarray
-    wobble: float
+    lead_spread: float
     noise_groups: tuple[int, ...] = ()
 
     @classmethod
-    def of(cls, fit: Grouping, scale: NodeScale, wobble: float) -> "Assigner":
+    def of(cls, fit: Grouping, scale: NodeScale, lead_spread: float) -> "Assigner":
         typical = [np.median(fit.own_scores[members]) for members in members_of(fit.groups)]
         bases = tuple(subspace.basis for subspace in fit.subspaces)
-        return cls(scale, bases, np.array(typical), wobble)
+        return cls(scale, bases, np.array(typical), lead_spread)
 
     @property
     def ranks(self) -> np.ndarray:
@@ -64,7 +64,7 @@ class Assigner:
         bases = tuple(self.bases[group][nodes] for group in groups)
         scale = NodeScale(self.scale.degrees[nodes], self.scale.added)
         noise_groups = tuple(np.flatnonzero(~self._is_real[groups]).tolist())
-        return Assigner(scale, bases, self.typical[groups], self.wobble, noise_groups)
+        return Assigner(scale, bases, self.typical[groups], self.lead_spread, noise_groups)
 
     def scores(self, layers: Stack[Contrast]) -> np.ndarray:
         """Layers by groups, for layers that were not in the fit."""
@@ -74,7 +74,7 @@ class Assigner:
         """The posterior over groups, tempered where they share so much that a lead may be luck."""
         scores = scores * self._is_real
         shared = np.sort(scores, axis=1)[:, -2:-1].sum(axis=1, keepdims=True)
-        return softmax(scores / np.maximum(self.wobble * shared / _PROBIT, 1), axis=1)
+        return softmax(scores / np.maximum(self.lead_spread * shared / _PROBIT, 1), axis=1)
 
     def fits(self, scores: np.ndarray) -> np.ndarray:
         """Whether each layer shows more of some group's structure than noise would."""
@@ -100,7 +100,7 @@ def _own_gain(layer: Contrast, scale: NodeScale) -> float:
 
     In a sparse layer the busiest row raises the edge of the noise.
     """
-    operator = scaled(Implicit(len(scale.weights), layer.__matmul__), scale.weights)
+    operator = scaled(layer, scale.weights)
     value = abs(top_eigenpairs(operator, 1, tolerance=0.05).values[0])
     busiest = max(layer.row_energies(scale.weights).max() / scale.size, 2)
     edge = np.sqrt(scale.size) * busiest / np.sqrt(busiest - 1)

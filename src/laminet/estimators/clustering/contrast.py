@@ -9,30 +9,28 @@ from functools import cached_property
 
 import numpy as np
 
-from laminet.estimators.clustering.coverage import Coverage, degrees_and_exposure, ratio
+from laminet.core.blocks.model import degrees_and_exposure
+from laminet.core.normalise import REGULARISER
+from laminet.core.observed import Observed
+from laminet.linalg.arithmetic import ratio, row_dots
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
 
-# Added to each degree, so that nodes with hardly an edge do not get huge weights: a share of the
-# mean degree, and a number of edges.
-_ADDED_SHARE, _ADDED_EDGES = 0.1, 3
-# Below this share of the layer's squared weight, what is left is rounding.
-_ROUNDING = 1e-5
+# Below this share of a sum of squares in float32, what is left is rounding.
+ROUNDING = 1e-5
 
 
 @dataclass(frozen=True, eq=False)
 class NodeScale:
-    """Pooled relative degrees, and the weights that make all nodes about equally noisy."""
+    """Pooled degrees with mean 1, and the weights W that make all nodes about equally noisy."""
 
     degrees: np.ndarray
-    added: float
+    added: float = REGULARISER
 
     @classmethod
-    def of(cls, stack: Stack[Layer]) -> "NodeScale":
-        totals, exposures, n_entries = stack.sum(_node_totals)
-        degrees, n_linked = ratio(totals, exposures), np.count_nonzero(totals)
-        added = _ADDED_SHARE + _ADDED_EDGES * n_linked / n_entries
-        return cls(degrees * n_linked / degrees.sum(), float(added))
+    def of(cls, layers: Stack[Observed]) -> "NodeScale":
+        degrees = ratio(*layers.sum(degrees_and_exposure))
+        return cls(degrees * np.count_nonzero(degrees) / degrees.sum())
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -48,22 +46,27 @@ class NodeScale:
         """The number of equally noisy nodes that these amount to."""
         return max(float(ratio(self.variances.sum() ** 2, self.variances @ self.variances)), 1.0)
 
+    def unweighted(self, basis: np.ndarray) -> np.ndarray:
+        """The orthonormal U of a basis WU."""
+        return ratio(basis, self.weights[:, None])
+
 
 @dataclass(frozen=True, eq=False)
 class Contrast:
-    """`contrast @ block` multiplies by gain × (A - aaᵀ) on the observed pairs, for activities a.
+    """`contrast @ block` multiplies by C = gain × (A - aaᵀ) on the visible pairs, for activities a.
 
-    With both sides multiplied by the node weights, an entry's noise has variance 1. So has an
-    entry of `profile` times the node weights.
+    An entry of WCW has noise of variance 1, and so has one of W times `profile`.
     """
 
-    layer: Layer
-    coverage: Coverage
-    degrees: np.ndarray
+    observed: Observed
     activity: np.ndarray
     profile: np.ndarray
     unseen_scales: np.ndarray  # one over the weight of each node that the layer did not observe
     gain: float
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return self.observed.shape
 
     def __matmul__(self, block: np.ndarray) -> np.ndarray:
         product = self.unscaled(block)
@@ -71,46 +74,54 @@ class Contrast:
         return product
 
     def unscaled(self, block: np.ndarray) -> np.ndarray:
-        column = self.activity[:, None]
-        if not self.coverage.is_complete:
-            return self.layer @ block - column * (self.coverage @ (column * block))
+        column, mask = self.activity[:, None], self.observed.mask
+        if not mask.is_complete:
+            return self.observed @ block - column * (mask @ (column * block))
         product = np.square(column) * block
         product -= np.dot(column, column.T @ block)
-        product += self.layer @ block
+        product += self.observed @ block
         return product
 
-    @cached_property
-    def squared_weight(self) -> float:
-        return float(self.layer.degrees(power=2).sum())
-
     def row_energies(self, weights: np.ndarray) -> np.ndarray:
-        """The diagonal of the square of the weighted contrast."""
-        layer, activity, squares = self.layer, self.activity, np.square(weights)
+        """The diagonal of (WCW)²."""
+        layer, activity, squares = self.observed.layer, self.activity, np.square(weights)
         squared = layer if layer.weights is None else replace(layer, weights=layer.weights**2)
         sums = squared @ squares - 2 * activity * (layer @ (activity * squares))
-        sums = sums + activity**2 * (self.coverage @ (activity**2 * squares))
+        sums = sums + activity**2 * (self.observed.mask @ (activity**2 * squares))
+        if (bend := self.observed.curvature) is not None:
+            left, mask = bend.left @ bend.core, self.observed.mask
+            block = bend.left * squares[:, None]
+            along = 2 * self.unscaled(block) + mask.visible_product(bend, block)
+            sums = sums - row_dots(left, along).astype(sums.dtype)
         return self.gain**2 * squares * sums
 
 
-def contrasts(stack: Stack[Layer], scale: NodeScale) -> Stack[Contrast]:
-    return stack.derive(_contrast, scale=scale)
+def observed_layers(layers: Stack[Layer]) -> Stack[Observed]:
+    return layers.derive(_flattened)
+
+
+def contrasts(layers: Stack[Observed], scale: NodeScale) -> Stack[Contrast]:
+    return layers.derive(_contrast, scale=scale)
 
 
 def profile_of(layer: Contrast) -> np.ndarray:
     return layer.profile
 
 
-def _contrast(layer: Layer, scale: NodeScale) -> Contrast:
-    coverage, known = Coverage.of(layer), scale.degrees > 0
-    degrees = layer.degrees() * known
-    partners = coverage @ scale.degrees
+def _flattened(layer: Layer) -> Observed:
+    return Observed.of(layer).flattened()
+
+
+def _contrast(observed: Observed, scale: NodeScale) -> Contrast:
+    mask, degrees = observed.mask, observed.counts * (scale.degrees > 0)
+    partners = mask @ scale.degrees
     activity = ratio(degrees, partners)
-    activity *= np.sqrt(ratio(degrees.sum(), activity @ (coverage @ activity)))
+    activity *= np.sqrt(ratio(degrees.sum(), activity @ (mask @ activity)))
     expected = scale.degrees * partners
     departure = degrees - expected * ratio(degrees.sum(), expected.sum())
-    thin = np.array([degrees, activity, departure], np.float32)
-    unseen_scales = ratio(1, scale.weights[layer.missing_nodes, None])
-    raw = Contrast(layer, coverage, thin[0], thin[1], thin[2], unseen_scales, gain=1.0)
+    thin = np.array([activity, departure], np.float32)
+    unseen_scales = ratio(1, scale.weights[observed.layer.missing_nodes, None])
+    raw = Contrast(observed, thin[0], thin[1], unseen_scales, gain=1.0)
     gain = _gain(raw, scale)
     return replace(raw, gain=gain, profile=raw.profile * _profile_gain(departure, gain, scale))
 
@@ -119,10 +130,10 @@ def _gain(raw: Contrast, scale: NodeScale) -> float:
     """0 for a layer that its degrees explain completely, such as an empty or a complete one."""
     energy = raw.row_energies(scale.weights).sum(dtype=np.float64)
     explained = np.square(np.square(raw.activity * scale.weights).sum(dtype=np.float64))
-    if energy <= _ROUNDING * explained:
+    if energy <= ROUNDING * explained:
         return 0.0
     variances = scale.variances
-    observed = variances @ (raw.coverage @ variances) / variances.sum() ** 2
+    observed = variances @ (raw.observed.mask @ variances) / variances.sum() ** 2
     return float(scale.size * np.sqrt(observed / energy))
 
 
@@ -131,7 +142,3 @@ def _profile_gain(departure: np.ndarray, gain: float, scale: NodeScale) -> float
     from_noise = gain / np.sqrt(scale.degrees.sum() + scale.added * np.count_nonzero(scale.degrees))
     scatter = np.linalg.norm(departure * scale.weights) * from_noise / np.sqrt(scale.size)
     return float(from_noise / max(scatter, 1))
-
-
-def _node_totals(layer: Layer) -> tuple[np.ndarray, np.ndarray, int]:
-    return *degrees_and_exposure(layer.degrees(), Coverage.of(layer)), layer.n_entries

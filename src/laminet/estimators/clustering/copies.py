@@ -16,17 +16,18 @@ _FEWEST_DISTINCT = 8
 
 
 def cluster_distinct(
-    stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | None, seed: int
+    stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | None
 ) -> Clustering:
     """The default fit of the distinct layers, in which each copy takes its original's place."""
     originals = _originals(stack)
     distinct, rows = np.unique(originals, return_inverse=True)
     if len(distinct) < max(_FEWEST_DISTINCT, 2 * (n_groups or 0)):
-        return cluster(stack, n_groups, ranks, seed)
-    fit = cluster(stack.select(distinct), n_groups, ranks and [ranks[at] for at in distinct], seed)
+        return cluster(stack, n_groups, ranks)
+    fit = cluster(stack.select(distinct), n_groups, ranks and [ranks[at] for at in distinct])
     return replace(
         fit,
         groups=fit.groups[rows],
+        subgroups=None if fit.subgroups is None else fit.subgroups[rows],
         scores=fit.scores[rows],
         affinity=fit.affinity[np.ix_(rows, rows)],
         stability=fit.stability and fit.stability._replace(kept=fit.stability.kept[rows]),

@@ -5,27 +5,27 @@ then are nodes given communities, so a poor block model cannot spoil a good grou
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 
 import numpy as np
 
+from laminet.core.blocks.evidence import naming_cost
 from laminet.estimators.clustering.affinity import signatures
 from laminet.estimators.clustering.assignment import Assigner
-from laminet.estimators.clustering.communities import Communities, find_communities, well_linked
-from laminet.estimators.clustering.contrast import Contrast, NodeScale, contrasts
-from laminet.estimators.clustering.evidence import naming_cost
+from laminet.estimators.clustering.communities import Communities, find_communities
+from laminet.estimators.clustering.contrast import NodeScale
+from laminet.estimators.clustering.group import Group, Layers
 from laminet.estimators.clustering.grouping import (
     Grouping,
     Sizes,
     fit_groups,
     members_of,
     refined,
-    widened,
 )
 from laminet.estimators.clustering.pooling import Pooled, Width, pool
 from laminet.estimators.clustering.search import search_groups
-from laminet.estimators.clustering.sizes import GroupEvidence, choose_communities, choose_groups
+from laminet.estimators.clustering.sizes import Counter, GroupEvidence, choose_groups
 from laminet.estimators.clustering.stability import (
     Stability,
     regrouped,
@@ -33,6 +33,7 @@ from laminet.estimators.clustering.stability import (
     stability_of,
     whole,
 )
+from laminet.estimators.clustering.subgroups import find_subgroups
 from laminet.metrics import adjusted_rand
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
@@ -50,13 +51,19 @@ class Evidence:
 
     groups: GroupEvidence = field(default_factory=dict)
     communities: list[np.ndarray] = field(default_factory=list)
+    scales: list[list[int]] = field(default_factory=list)
+
+    def for_groups(self, groups: Sequence[int]) -> "Evidence":
+        curves, scales = (
+            [each[g] for g in groups] if each else [] for each in (self.communities, self.scales)
+        )
+        return Evidence(self.groups, curves, scales)  # type: ignore[arg-type]
 
 
 @dataclass(frozen=True, eq=False)
 class Sized:
     """A grouping, with each group's K."""
 
-    layers: Stack[Contrast]
     pooled: Pooled
     grouping: Grouping
     counts: list[int]
@@ -76,49 +83,52 @@ class Clustering:
     stability: Stability | None = None
     neighbours: dict[int, float] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
+    subgroups: np.ndarray | None = None  # numbered within each group
+    causes: list[tuple[str, ...]] = field(default_factory=list)
 
 
-def cluster(
-    stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | None, seed: int
-) -> Clustering:
+def cluster(stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | None) -> Clustering:
     """`ranks` has each layer's K. None, for it or for `n_groups`, means to choose."""
-    sized = choose_sizes(stack, n_groups, ranks)
-    layers, pooled = sized.layers, sized.pooled
-    fit, counts = _settled(sized, ranks)
-    stability, neighbours = _robustness(pooled, fit, counts)
-    assigner = Assigner.of(fit, pooled.scale, stability.wobble if stability else 0.0)
-    groups = np.where(assigner.outlying(layers, fit.scores), -1, fit.groups)
+    layers = Layers.of(stack)
+    sized = choose_sizes(layers, n_groups, ranks)
+    fit, counts = _settled(layers, sized, ranks)
+    stability, neighbours = _robustness(sized.pooled, fit, counts)
+    assigner = Assigner.of(fit, layers.scale, stability.lead_spread if stability else 0.0)
+    groups = np.where(assigner.outlying(layers.contrasts, fit.scores), -1, fit.groups)
     stage("Finding each group's communities")
-    communities = []
+    communities, subgroups, causes = [], np.zeros(len(groups), np.intp), []
     for members, subspace, count in zip(members_of(groups), fit.subspaces, counts, strict=True):
-        wide = widened(layers, pooled, members, subspace, count - 1)
-        chosen, linked = layers.select(members), well_linked(stack.select(members))
         cost = naming_cost(np.array([len(members), len(groups) - len(members)]))
-        communities.append(find_communities(chosen, wide, pooled.scale, count, linked, cost, seed))
-    points = signatures(pooled.cores, pooled.scale)
+        chosen = layers.select(members)
+        communities.append(find_communities(Group(chosen, subspace), count, cost))
+        subgroups[members], cause = find_subgroups(chosen, communities[-1].labels, len(counts))
+        causes.append(cause)
+    points = signatures(sized.pooled.cores, layers.scale)
     found = (groups, fit.scores, assigner.knowing(fit, communities), communities, points @ points.T)
-    return Clustering(*found, stability, neighbours, sized.evidence)
+    return Clustering(*found, stability, neighbours, sized.evidence, subgroups, causes)
 
 
-def choose_sizes(stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | None) -> Sized:
+def choose_sizes(layers: Layers, n_groups: int | None, ranks: Sequence[int] | None) -> Sized:
     """Group the layers, choosing whichever size is not given."""
     stage("Pooling layers")
-    scale = NodeScale.of(stack)
-    layers = contrasts(stack, scale)
-    pooled = pool(layers, scale, _width(n_groups, max(ranks) if ranks else None, scale))
+    width = _width(n_groups, max(ranks) if ranks else None, layers.scale)
+    counter = Counter(layers, pooled := pool(layers.contrasts, layers.scale, width))
     stage("Grouping layers")
     sizes: Sizes = partial(_commonest, ranks)
+    measures: GroupEvidence = {}
     if n_groups is None:
-        fit, measures = choose_groups(layers, pooled, sizes)
-        evidence = Evidence(measures)
+        fit, measures = choose_groups(counter, sizes)
     else:
         rank = max(int(np.median(ranks)) - 1, 1) if ranks else _FIRST_RANK
-        fit, evidence = search_groups(layers, pooled, n_groups, sizes, rank), Evidence()
+        fit = search_groups(layers.contrasts, pooled, n_groups, sizes, rank)
     if ranks:
-        return Sized(layers, pooled, fit, _counts(fit, sizes), evidence)
+        return Sized(pooled, fit, _counts(fit, sizes), Evidence(measures))
     stage("Choosing the number of communities")
-    counts, curves = zip(*choose_communities(layers, pooled, fit), strict=True)
-    return Sized(layers, pooled, fit, list(counts), replace(evidence, communities=list(curves)))
+    found = counter.each(fit)
+    evidence = Evidence(
+        measures, [each.evidence for each in found], [each.scales for each in found]
+    )
+    return Sized(pooled, fit, [each.partition.count for each in found], evidence)
 
 
 def _width(n_groups: int | None, most_communities: int | None, scale: NodeScale) -> Width:
@@ -130,14 +140,16 @@ def _width(n_groups: int | None, most_communities: int | None, scale: NodeScale)
     return Width(least, max(min(wanted, _WIDEST, n_linked // 2), least), is_known=False)
 
 
-def _settled(sized: Sized, ranks: Sequence[int] | None) -> tuple[Grouping, list[int]]:
+def _settled(
+    layers: Layers, sized: Sized, ranks: Sequence[int] | None
+) -> tuple[Grouping, list[int]]:
     """Refine once more. Knowing K adds directions that were too faint, and drops those of noise."""
     fit, sizes = sized.grouping, partial(_commonest, ranks)
     pairs = zip(fit.subspaces, sized.counts, strict=True)
     if any(own.rank not in (count - 1, count) and own.is_faint(own.rank) for own, count in pairs):
         sizes = partial(_commonest, ranks or np.take(sized.counts, fit.groups).tolist())
-        fit = fit_groups(sized.layers, sized.pooled, fit.groups, sizes)
-    fit = refined(sized.layers, sized.pooled, fit, sizes)
+        fit = fit_groups(layers.contrasts, sized.pooled, fit.groups, sizes)
+    fit = refined(layers.contrasts, sized.pooled, fit, sizes)
     return fit, _counts(fit, sizes) if ranks else sized.counts
 
 

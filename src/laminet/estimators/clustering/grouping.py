@@ -5,20 +5,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from laminet.core.blocks.evidence import naming_cost
 from laminet.estimators.clustering.contrast import Contrast
-from laminet.estimators.clustering.evidence import naming_cost
 from laminet.estimators.clustering.pooling import Pooled, sharpened
 from laminet.estimators.clustering.subspace import (
     ABOVE_NOISE,
+    FIRST_STEPS,
     Subspace,
     fit_subspace,
     held_out_scores,
-    noise_edge,
+    noise_energy,
 )
 from laminet.network.stack import Stack
 
 _LEAST_GUESS, _MOST_DIRECTIONS = 8, 15
-_FIRST_STEPS, _LAST_STEPS = 2, 1
 _MOST_ROUNDS = 8
 # A direction counts only if it holds this share of the energy of the strongest.
 _LEAST_SHARE = 0.05
@@ -32,11 +32,15 @@ Sizes = Callable[[np.ndarray], int | None]
 
 @dataclass(frozen=True, eq=False)
 class Grouping:
-    """Groups with their subspaces, and every layer's held-out score in each."""
+    """Groups with their subspaces, and every layer's held-out score in each.
+
+    `wide` has the subspaces with directions to spare, from which those were cut.
+    """
 
     groups: np.ndarray
     subspaces: list[Subspace]
     scores: np.ndarray
+    wide: list[Subspace]
 
     @property
     def n_groups(self) -> int:
@@ -64,8 +68,10 @@ def fit_groups(
     layers: Stack[Contrast], pooled: Pooled, groups: np.ndarray, sizes: Sizes
 ) -> Grouping:
     """Fit and score these groups, numbered from 0 with none empty, as they stand."""
-    subspaces = _subspaces(layers, pooled, members_of(groups), sizes)
-    return Grouping(groups, subspaces, held_out_scores(layers, groups, subspaces, pooled.scale))
+    subspaces, wide = _subspaces(layers, pooled, members_of(groups), sizes)
+    return Grouping(
+        groups, subspaces, held_out_scores(layers, groups, subspaces, pooled.scale), wide
+    )
 
 
 def refined(layers: Stack[Contrast], pooled: Pooled, fit: Grouping, sizes: Sizes) -> Grouping:
@@ -89,23 +95,13 @@ def best_groups(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
     return moved
 
 
-def widened(
-    layers: Stack[Contrast], pooled: Pooled, members: np.ndarray, subspace: Subspace, rank: int
-) -> Subspace:
-    """The subspace of these layers with at least this many directions."""
-    if subspace.rank >= min(rank, pooled.basis.shape[1]):
-        return subspace
-    start = pooled.start_for(members, rank)
-    return fit_subspace(layers.select(members), start, pooled.scale, _FIRST_STEPS + _LAST_STEPS)
-
-
 def members_of(groups: np.ndarray) -> list[np.ndarray]:
     return [np.flatnonzero(groups == group) for group in range(groups.max() + 1)]
 
 
 def _subspaces(
     layers: Stack[Contrast], pooled: Pooled, groups: list[np.ndarray], sizes: Sizes
-) -> list[Subspace]:
+) -> tuple[list[Subspace], list[Subspace]]:
     """K communities span K - 1 directions, and one more if the group has degrees of its own.
 
     Groups that all have structure to spare get one rank, or the widest would draw every layer.
@@ -113,9 +109,7 @@ def _subspaces(
     known, scale = [sizes(members) for members in groups], pooled.scale
     widths = (k or _guess(pooled, members) for k, members in zip(known, groups, strict=True))
     width = min(max(widths), pooled.basis.shape[1])
-    wide = [
-        _wide_subspace(layers, pooled, *each, width) for each in zip(groups, known, strict=True)
-    ]
+    wide = [wide_subspace(layers, pooled, *each, width) for each in zip(groups, known, strict=True)]
     most = max(each.count_clear(_LEAST_SHARE) for each in wide)
     if not any(known) and np.median([each.count_clear() for each in wide]) == width:
         leading = np.median([each.count_clear(_LEADING_SHARE) for each in wide])
@@ -125,16 +119,21 @@ def _subspaces(
         for each, k in zip(wide, known, strict=True)
     ]
     return [
-        fit_subspace(layers.select(members), each.basis[:, :rank].copy(), scale, _LAST_STEPS)
+        fit_subspace(layers.select(members), each.basis[:, :rank].copy(), scale, n_steps=1)
         for members, each, rank in zip(groups, wide, ranks, strict=True)
-    ]
+    ], wide
 
 
-def _wide_subspace(
-    layers: Stack[Contrast], pooled: Pooled, members: np.ndarray, known: int | None, width: int
+def wide_subspace(
+    layers: Stack[Contrast],
+    pooled: Pooled,
+    members: np.ndarray,
+    known: int | None = None,
+    width: int = 0,
 ) -> Subspace:
     chosen, scale = layers.select(members), pooled.scale
-    fit = fit_subspace(chosen, pooled.start_for(members, width), scale, _FIRST_STEPS)
+    width = width or min(_guess(pooled, members), pooled.basis.shape[1])
+    fit = fit_subspace(chosen, pooled.start_for(members, width), scale, FIRST_STEPS)
     return sharpened(chosen, fit, scale, width) if known and fit.is_faint(known - 1) else fit
 
 
@@ -142,5 +141,5 @@ def _guess(pooled: Pooled, members: np.ndarray) -> int:
     """The directions that these layers show in the pooled basis, and a few to spare."""
     cores = pooled.cores[members]
     energies = np.linalg.eigvalsh(np.einsum("lab,lcb->ac", cores, cores)) / pooled.scale.size
-    n_shown = (energies > noise_edge(len(members), 0, pooled.scale) + ABOVE_NOISE).sum()
+    n_shown = (energies > noise_energy(len(members), 0, pooled.scale) + ABOVE_NOISE).sum()
     return min(max(int(n_shown) + 2, _LEAST_GUESS), _MOST_DIRECTIONS)

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 
+from laminet.core.blocks.model import Partition, pooled_degrees
 from laminet.estimators.clustering.assignment import Assigner
-from laminet.estimators.clustering.blocks import Labels, group_degrees, one_hot
 from laminet.estimators.clustering.communities import Communities, beliefs_in
-from laminet.estimators.clustering.contrast import Contrast, NodeScale, contrasts
+from laminet.estimators.clustering.contrast import Contrast, NodeScale
 from laminet.estimators.clustering.copies import cluster_distinct
 from laminet.estimators.clustering.estimator import Clustering, Evidence, choose_sizes
+from laminet.estimators.clustering.group import Group, Layers
 from laminet.estimators.clustering.grouping import Grouping, members_of
 from laminet.estimators.clustering.mixed import community_contrasts
 from laminet.estimators.clustering.pooling import as_basis
@@ -28,31 +29,30 @@ def cluster_by(
 ) -> Clustering:
     """Cluster layers that have edges. `ranks` has each layer's K."""
     if method == "auto":
-        return cluster_distinct(stack, n_groups, ranks, seed)
+        return cluster_distinct(stack, n_groups, ranks)
+    layers = Layers.of(stack)
     if n_groups and ranks:
-        return _judged(stack, dimple(stack, ranks, n_groups, method, seed))
-    sized = choose_sizes(stack, n_groups, ranks)
+        return _judged(layers, dimple(stack, ranks, n_groups, method, seed))
+    sized = choose_sizes(layers, n_groups, ranks)
     guide = sized.grouping
     ranks = ranks or np.take(sized.counts, guide.groups).tolist()
     fit = dimple(stack, ranks, guide.n_groups, method, seed)
-    return replace(_judged(stack, fit), evidence=_regrouped(sized.evidence, guide, fit.groups))
+    return replace(_judged(layers, fit), evidence=_regrouped(sized.evidence, guide, fit.groups))
 
 
-def _judged(stack: Stack[Layer], fit: Dimple) -> Clustering:
+def _judged(layers: Layers, fit: Dimple) -> Clustering:
     """The paper's labels as they are, with confidences measured as the default measures its own."""
     stage("Measuring confidence")
-    scale = NodeScale.of(stack)
-    layers = contrasts(stack, scale)
-    subspaces, communities = [], []
+    subspaces, communities, scale = [], [], layers.scale
     for members, labels in zip(members_of(fit.groups), fit.communities, strict=True):
         chosen = layers.select(members)
-        known = Labels(one_hot(labels), group_degrees(chosen))
-        subspaces.append(_spanned(chosen, labels, known.degrees, scale))
-        beliefs = beliefs_in(chosen, known)
-        communities.append(Communities.of(labels, beliefs, subspaces[-1], scale))
-    scores = held_out_scores(layers, fit.groups, subspaces, scale)
-    grouping = Grouping(fit.groups, subspaces, scores)
-    assigner = Assigner.of(grouping, scale, wobble=0.0).knowing(grouping, communities)
+        known = Partition.of(labels, pooled_degrees(chosen.observed))
+        subspaces.append(_spanned(chosen.contrasts, labels, known.degrees, scale))
+        model = replace(Group(chosen, subspaces[-1]).model, degrees=known.degrees)
+        communities.append(Communities.of(labels, beliefs_in(model, known), subspaces[-1], scale))
+    scores = held_out_scores(layers.contrasts, fit.groups, subspaces, scale)
+    grouping = Grouping(fit.groups, subspaces, scores, subspaces)
+    assigner = Assigner.of(grouping, scale, lead_spread=0.0).knowing(grouping, communities)
     return Clustering(fit.groups, scores, assigner, communities, fit.affinity)
 
 
@@ -66,6 +66,5 @@ def _spanned(
 
 def _regrouped(evidence: Evidence, guide: Grouping, groups: np.ndarray) -> Evidence:
     """Each group takes the evidence for K from the group that most of its layers came from."""
-    origins = [np.bincount(guide.groups[members]).argmax() for members in members_of(groups)]
-    curves = evidence.communities
-    return replace(evidence, communities=curves and [curves[origin] for origin in origins])
+    origins = [int(np.bincount(guide.groups[members]).argmax()) for members in members_of(groups)]
+    return evidence.for_groups(origins)

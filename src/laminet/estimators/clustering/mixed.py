@@ -3,10 +3,9 @@
 import numpy as np
 
 from laminet.core.match import match_communities
-from laminet.estimators.clustering.blocks import one_hot
 from laminet.estimators.clustering.contrast import NodeScale
 from laminet.estimators.memberships.operators import fit_embedding
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import one_hot, ratio
 from laminet.linalg.eigen import left_singular_vectors
 
 # Layers share no block matrix, so the subspace is handed on as a mildly assortative network.

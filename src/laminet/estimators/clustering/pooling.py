@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from laminet.core.noise import noise_edge
 from laminet.estimators.clustering.contrast import Contrast, NodeScale, profile_of
-from laminet.estimators.clustering.subspace import Subspace, core, fit_subspace
-from laminet.linalg.arithmetic import ratio
-from laminet.linalg.eigen import left_singular_vectors, top_eigenpairs
+from laminet.estimators.clustering.subspace import FIRST_STEPS, Subspace, core, fit_subspace
+from laminet.linalg.eigen import ROUGH, left_singular_vectors, top_eigenpairs
 from laminet.linalg.operators import Implicit, deflated
 from laminet.network.stack import Stack
 
-# A singular value counts as signal when it is this far above the largest that noise gives.
-_ABOVE_NOISE = 1.1
 # The most directions that the eigensolver finds with one panel of columns.
 _PANEL = 12
 # The start only has to lean the right way, since the steps that follow sharpen it.
@@ -21,7 +19,9 @@ _TOLERANCE = 0.3
 # A direction is strong when it is this far above the noise.
 _CLEAR = 4
 # On many nodes, strong directions with only noise behind them are kept with just a few to spare.
-_LARGE, _SPARE = 2_000, 4
+_LARGE = 2_000
+# Directions, or communities, that are sought beyond those that are wanted.
+SPARE = 2
 # On many nodes a second search costs more than all the rest, so it is spared once this share of the
 # wanted directions is strong. Each group can find its last ones.
 _MOST = 2 / 3
@@ -61,7 +61,7 @@ def pool(layers: Stack[Contrast], scale: NodeScale, width: Width) -> Pooled:
     n_strong = _count_strong(fit)
     is_strong = n_strong >= max(width.least, n_signal, 1)
     if is_strong and scale.size > _LARGE and fit.energies[n_strong:].max(initial=0) < fit.noise:
-        return _with_cores(layers, scale, fit.basis[:, : min(n_strong + _SPARE, width.most)])
+        return _with_cores(layers, scale, fit.basis[:, : min(n_strong + 2 * SPARE, width.most)])
     fit = fit_subspace(layers, fit.basis, scale, n_steps=1)
     enough = max(width.least if width.is_known else n_signal, 1)
     if _count_strong(fit) < enough * (_MOST if scale.size > _LARGE else 1):
@@ -71,9 +71,21 @@ def pool(layers: Stack[Contrast], scale: NodeScale, width: Width) -> Pooled:
 
 def sharpened(layers: Stack[Contrast], fit: Subspace, scale: NodeScale, rank: int) -> Subspace:
     """Look again for directions that these layers share, which an earlier start may have missed."""
-    candidates = [ratio(fit.basis, scale.weights[:, None]), *plain_directions(layers, scale, rank)]
+    candidates = [scale.unweighted(fit.basis), *plain_directions(layers, scale, rank)]
     wide = fit_subspace(layers, as_basis(np.hstack(candidates), scale), scale, n_steps=2)
     return fit_subspace(layers, wide.basis[:, :rank].copy(), scale, n_steps=2)
+
+
+def searched(
+    layers: Stack[Contrast], scale: NodeScale, rank: int, start: Subspace | None = None
+) -> Subspace:
+    """A subspace of this rank, from the leading eigenvectors of the sum of squared layers."""
+    rank = min(rank, int(np.count_nonzero(scale.weights)) - 1)
+    guess = None if start is None else scale.unweighted(start.basis)
+    found = top_eigenpairs(
+        _sum_of_squares(layers, scale), rank, "value", tolerance=ROUGH, start=guess
+    )
+    return fit_subspace(layers, as_basis(found.vectors, scale), scale, FIRST_STEPS)
 
 
 def plain_directions(layers: Stack[Contrast], scale: NodeScale, rank: int) -> list[np.ndarray]:
@@ -111,14 +123,26 @@ def _profile_directions(
     profiles *= scale.weights
     directions = left_singular_vectors(profiles.T, min(width, len(layers))).astype(np.float32)
     values = np.linalg.norm(profiles @ directions, axis=0)
-    edge = np.sqrt(scale.size) + np.sqrt(len(layers))
-    return directions, int((values > _ABOVE_NOISE * edge).sum())
+    return directions, int((values > noise_edge(1, scale.size, len(layers))).sum())
 
 
 def _with_square_directions(
     layers: Stack[Contrast], scale: NodeScale, known: np.ndarray, width: Width
 ) -> np.ndarray:
     """Add leading eigenvectors of the sum of squared layers, until they reach its noise."""
+    # Less its diagonal, that sum is the Gram matrix of n rows of Ln noisy entries, less its mean.
+    squares = _sum_of_squares(layers, scale)
+    edge = noise_edge(1 / scale.size, scale.size, len(layers) * scale.size) ** 2 - len(layers)
+    while (count := min(width.most - known.shape[1], _PANEL)) > 0:
+        found = top_eigenpairs(deflated(squares, known), count, "value", tolerance=_TOLERANCE)
+        known = np.hstack([known, found.vectors])
+        if found.values[-1] < edge and known.shape[1] >= width.least:
+            break
+    return known
+
+
+def _sum_of_squares(layers: Stack[Contrast], scale: NodeScale) -> Implicit:
+    """Σ (WCW)² / n, less its diagonal. Squares add up whatever the signs of the eigenvalues."""
     column = scale.weights[:, None]
     diagonal = layers.sum(Contrast.row_energies, weights=scale.weights)[:, None]
 
@@ -127,13 +151,7 @@ def _with_square_directions(
         squares = layers.sum(_square, block=column * block, weights=np.square(column))
         return (column * squares - diagonal * block) / scale.size
 
-    squares, edge = Implicit(len(known), apply), 2 * np.sqrt(len(layers)) + 1
-    while (count := min(width.most - known.shape[1], _PANEL)) > 0:
-        found = top_eigenpairs(deflated(squares, known), count, "value", tolerance=_TOLERANCE)
-        known = np.hstack([known, found.vectors])
-        if found.values[-1] < _ABOVE_NOISE * edge and known.shape[1] >= width.least:
-            break
-    return known
+    return Implicit(len(column), apply)
 
 
 def as_basis(columns: np.ndarray, scale: NodeScale) -> np.ndarray:

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from laminet.core.blocks.evidence import naming_cost
 from laminet.estimators.clustering.contrast import Contrast
-from laminet.estimators.clustering.evidence import naming_cost
 from laminet.estimators.clustering.grouping import Grouping, Sizes, fit_groups
 from laminet.estimators.clustering.pooling import Pooled
 from laminet.network.stack import Stack

@@ -1,85 +1,160 @@
-"""The number of groups, and of communities in each, chosen from the data."""
+"""The number of groups, chosen from the data.
+
+Subspaces propose groups, since they are quick and see faint structure. But they also follow
+degrees, rosters and repeated edges, so two groups stay apart only if their communities differ.
+"""
+
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from laminet.core.blocks.evidence import naming_cost
 from laminet.estimators.clustering.affinity import split
-from laminet.estimators.clustering.communities import count_communities
-from laminet.estimators.clustering.contrast import Contrast
-from laminet.estimators.clustering.faint import best_by_blocks, is_faint
+from laminet.estimators.clustering.counting import Count, count_communities
+from laminet.estimators.clustering.group import Group, Layers
 from laminet.estimators.clustering.grouping import (
     Grouping,
     Sizes,
     fit_groups,
     members_of,
     refined,
-    widened,
+    wide_subspace,
 )
+from laminet.estimators.clustering.joining import evidence_apart
 from laminet.estimators.clustering.pooling import Pooled
 from laminet.estimators.clustering.pruning import pruning_rounds, worth
-from laminet.estimators.clustering.search import start_from
+from laminet.estimators.clustering.search import search_groups, start_from
 from laminet.estimators.clustering.stability import regrouped, samples, stability_of, whole
+from laminet.estimators.clustering.subspace import Subspace, degrees_of_freedom
 from laminet.linalg.arithmetic import ratio
-from laminet.network.stack import Stack
 
 _FIRST_COUNT = 8
-# A layer is scored by the other layers of its group, so smaller groups cannot prove themselves.
-_LAYERS_PER_GROUP = 2
-# Groups overlap when the next best explains this share of what a layer's own does.
-_OVERLAP = 0.5
+# The share of a layer's score that another group explains: under the first two groups are plainly
+# unlike, and over the second they shade into each other.
+_UNLIKE, _OVERLAP = 0.1, 0.5
 # Of groupings that are this nearly as stable as the most stable, the finest is taken.
 _NEARLY_AS_STABLE = 0.03
-
+# A grouping is faint if a quarter of the layers gain fewer nats than this for each free number.
+_NATS_PER_NUMBER = 3
 
 # Measures by name, each by number of groups.
 GroupEvidence = dict[str, dict[int, float]]
 
 
-def choose_groups(
-    layers: Stack[Contrast], pooled: Pooled, sizes: Sizes
-) -> tuple[Grouping, GroupEvidence]:
-    """Keep the groups that pay their way on held-out layers.
+@dataclass(eq=False)
+class Counter:
+    """Counts the communities of any set of layers, once."""
 
-    Where structure is faint the block model has the last word, and where groups shade into each
-    other, stability has.
-    """
-    most = max(len(layers) // _LAYERS_PER_GROUP, 1)
-    rounds = _pruned(layers, pooled, sizes, most)
-    fit, held_out = rounds[-1], {}
+    layers: Layers
+    pooled: Pooled
+    known: dict[bytes, Count] = field(default_factory=dict)
+
+    def of(self, members: np.ndarray, subspace: Subspace | None = None) -> Count:
+        if (key := members.tobytes()) not in self.known:
+            subspace = subspace or wide_subspace(self.layers.contrasts, self.pooled, members)
+            self.known[key] = count_communities(Group(self.layers.select(members), subspace))
+        return self.known[key]
+
+    def each(self, fit: Grouping) -> list[Count]:
+        return [self.of(*each) for each in zip(members_of(fit.groups), fit.wide, strict=True)]
+
+
+def choose_groups(counter: Counter, sizes: Sizes) -> tuple[Grouping, GroupEvidence]:
+    # A layer is scored by the other layers of its group, so a group of one cannot prove itself.
+    most = max(len(counter.layers) // 2, 1)
+    rounds = _pruned(counter, sizes, most)
+    proposed = rounds[-1]
+    evidence: GroupEvidence = {"held_out": {}}
     for each in rounds:
-        held_out.update(worth(each, pooled.scale.size))
-    if most > 1 and is_faint(fit):
-        fit, blocks = best_by_blocks(layers, pooled, rounds[1:] or rounds, sizes, most)
-        return fit, {"block_model": blocks}
-    if fit.n_groups > 2 and _overlap(fit) > _OVERLAP:
-        fit, stability = _most_stable(layers, pooled, fit, sizes)
-        return fit, {"held_out": held_out, "stability": stability}
-    return fit, {"held_out": held_out}
+        evidence["held_out"].update(worth(each, counter.pooled.scale.size))
+    if proposed.n_groups > 2 and _overlap(proposed) > _OVERLAP:
+        proposed, evidence["stability"] = _most_stable(counter, proposed, sizes)
+    fit, blocks = _joined(counter, proposed, sizes)
+    # A subspace with spare directions can hold two faint groups at once.
+    while fit.n_groups < most and _is_faint(fit):
+        guess = max(2, *(each.partition.count for each in counter.each(fit)))
+        known = _or_else(sizes, guess)
+        more = search_groups(
+            counter.layers.contrasts, counter.pooled, fit.n_groups + 1, known, guess - 1
+        )
+        gain = _evidence(counter, more) - _evidence(counter, fit)
+        if gain > 0:
+            gain = min(gain, _weakest_pair(counter, more)[0])
+        blocks[more.n_groups] = blocks[fit.n_groups] + gain
+        if gain <= 0:
+            break
+        fit = more
+    return fit, evidence if fit is proposed else {"block_model": blocks}
 
 
-def choose_communities(
-    layers: Stack[Contrast], pooled: Pooled, fit: Grouping
-) -> list[tuple[int, np.ndarray]]:
-    """Each group's K, with the evidence for each count from 1 on."""
-    choices = []
-    for members, subspace in zip(members_of(fit.groups), fit.subspaces, strict=True):
-        chosen = layers.select(members)
-        count, evidence = count_communities(chosen, subspace, pooled.scale)
-        if count > subspace.rank + 2:
-            wider = widened(layers, pooled, members, subspace, 2 * subspace.rank + 2)
-            count, evidence = count_communities(chosen, wider, pooled.scale)
-        choices.append((count, evidence))
-    return choices
-
-
-def _pruned(layers: Stack[Contrast], pooled: Pooled, sizes: Sizes, most: int) -> list[Grouping]:
+def _pruned(counter: Counter, sizes: Sizes, most: int) -> list[Grouping]:
     """Each round of pruning. If nearly all groups survive and are distinct, start from more."""
-    count = min(_FIRST_COUNT, most)
+    count, pooled = min(_FIRST_COUNT, most), counter.pooled
     while True:
         start = split(whole(pooled.cores, pooled.scale, count).points, count)
-        rounds = list(pruning_rounds(layers, pooled, start, sizes, None))
+        rounds = list(pruning_rounds(counter.layers.contrasts, pooled, start, sizes, None))
         if count == most or rounds[-1].n_groups < count - 2 or _overlap(rounds[-1]) > _OVERLAP:
             return rounds
         count = min(2 * count, most)
+
+
+def _joined(counter: Counter, fit: Grouping, sizes: Sizes) -> tuple[Grouping, dict[int, float]]:
+    """Join groups until each two have different communities. Also the evidence for each number."""
+    layers, pooled, blocks = (
+        counter.layers.contrasts,
+        counter.pooled,
+        {fit.n_groups: _evidence(counter, fit)},
+    )
+    while fit.n_groups > 1:
+        apart, gone, heir = _weakest_pair(counter, fit)
+        if np.isfinite(apart):
+            blocks[fit.n_groups - 1] = blocks[fit.n_groups] - apart
+        if apart > 0:
+            break
+        groups = np.unique(np.where(fit.groups == gone, heir, fit.groups), return_inverse=True)[1]
+        fit = refined(layers, pooled, fit_groups(layers, pooled, groups, sizes), sizes)
+    return fit, blocks
+
+
+def _weakest_pair(counter: Counter, fit: Grouping) -> tuple[float, int, int]:
+    """The least evidence that a group differs from the one most like it, or the first to fail."""
+    members, counts = members_of(fit.groups), counter.each(fit)
+    totals = np.array([fit.scores[each].sum(axis=0) for each in members])
+    shares = ratio(totals, totals.diagonal()[:, None]) + (totals.diagonal() <= 0)[:, None]
+    np.fill_diagonal(shares, -np.inf)
+    weakest, tried = (np.inf, 0, 0), set()
+    for first in np.argsort(-shares.max(axis=1), kind="stable"):
+        second = shares[first].argmax()
+        is_plain = shares[first, second] < _UNLIKE and counts[first].is_clear
+        if is_plain or (pair := frozenset([first, second])) in tried:
+            continue
+        tried.add(pair)
+        union = counter.of(np.union1d(members[first], members[second]))
+        weakest = min(
+            weakest, (evidence_apart(counts[first], counts[second], union), first, second)
+        )
+        if weakest[0] <= 0:
+            break
+    return weakest
+
+
+def _evidence(counter: Counter, fit: Grouping) -> float:
+    """In nats over one group with degrees alone."""
+    return sum(each.evidence.max() for each in counter.each(fit)) - naming_cost(
+        np.bincount(fit.groups)
+    )
+
+
+def _is_faint(fit: Grouping) -> bool:
+    """Whether groups are too weak, or too small, for held-out layers to have told them apart."""
+    freedom = degrees_of_freedom(np.array([subspace.rank for subspace in fit.subspaces]))
+    is_weak = np.quantile(fit.own_scores / freedom[fit.groups], 0.25) < _NATS_PER_NUMBER
+    is_small = len(fit.groups) < 2 * _FIRST_COUNT
+    return bool(is_weak) or is_small or any(each.is_faint(1) for each in fit.subspaces)
+
+
+def _or_else(sizes: Sizes, guess: int) -> Sizes:
+    return lambda members: sizes(members) or guess
 
 
 def _overlap(fit: Grouping) -> float:
@@ -88,9 +163,10 @@ def _overlap(fit: Grouping) -> float:
 
 
 def _most_stable(
-    layers: Stack[Contrast], pooled: Pooled, fit: Grouping, sizes: Sizes
+    counter: Counter, fit: Grouping, sizes: Sizes
 ) -> tuple[Grouping, dict[int, float]]:
-    cores, rank = pooled.cores, fit.typical_rank
+    layers, pooled, rank = counter.layers.contrasts, counter.pooled, fit.typical_rank
+    cores = pooled.cores
     everything = whole(cores, pooled.scale, fit.n_groups)
     parts = samples(cores, pooled.scale, fit.n_groups)
     starts, stability = {}, {}

@@ -6,15 +6,15 @@ Everything here works on cores in the pooled basis, so it takes no pass over the
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import linear_sum_assignment
 
+from laminet.core.match import match_communities
+from laminet.core.subsample import subsamples
 from laminet.estimators.clustering.affinity import embedding, pooled_scores, split
 from laminet.estimators.clustering.contrast import NodeScale
 from laminet.estimators.clustering.grouping import best_groups
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import one_hot, ratio
 from laminet.metrics import adjusted_rand
 
-N_RESAMPLES = 16
 _SAMPLE_SHARE, _LARGEST_SAMPLE = 0.75, 400
 _POLISHING_ROUNDS = 3
 
@@ -28,23 +28,21 @@ class Sample(NamedTuple):
 
 class Stability(NamedTuple):
     """`kept` is each layer's share of trials in its group, and `agreement` the mean adjusted Rand
-    index. `wobble` is how much a layer's lead over other groups varies, as a share of its score."""
+    index. `lead_spread` is how much a layer's lead over other groups varies, as a share of
+    its score."""
 
     kept: np.ndarray
     agreement: float
-    wobble: float
+    lead_spread: float
 
 
 def samples(cores: np.ndarray, scale: NodeScale, n_groups: int) -> list[Sample]:
-    """Samples that can be split into `n_groups` or fewer. Each layer is left out equally often.
-
-    The design is fixed, so that a close call between two sizes does not turn on the seed.
-    """
-    n_layers, rng = len(cores), np.random.default_rng(0)
-    size = max(min(int(_SAMPLE_SHARE * n_layers), _LARGEST_SAMPLE), n_groups)
-    orders = [rng.permutation(n_layers) for _ in range(N_RESAMPLES // 4)]
-    chosen = [np.roll(o, n_layers * shift // 4)[:size] for o in orders for shift in range(4)]
-    return [Sample(some, embedding(cores[some], scale, n_groups)) for some in map(np.sort, chosen)]
+    """Samples that can be split into `n_groups` or fewer."""
+    size = max(min(int(_SAMPLE_SHARE * len(cores)), _LARGEST_SAMPLE), n_groups)
+    return [
+        Sample(some, embedding(cores[some], scale, n_groups))
+        for some in subsamples(len(cores), size)
+    ]
 
 
 def whole(cores: np.ndarray, scale: NodeScale, n_groups: int) -> Sample:
@@ -71,11 +69,10 @@ def stability_of(groups: np.ndarray, trials: list[np.ndarray]) -> Stability:
     agreement = np.mean([adjusted_rand(trial.argmax(axis=1), groups) for trial in trials])
     is_own = np.arange(scores.shape[2]) == groups[:, None]
     own, other = scores[:, is_own], np.where(is_own, -np.inf, scores).max(axis=2)
-    wobble = np.median(ratio((own - other).std(axis=0), own.mean(axis=0)))
-    return Stability(kept, float(agreement), float(wobble))
+    lead_spread = np.median(ratio((own - other).std(axis=0), own.mean(axis=0)))
+    return Stability(kept, float(agreement), float(lead_spread))
 
 
 def _matched(scores: np.ndarray, groups: np.ndarray) -> np.ndarray:
-    overlaps = np.zeros((scores.shape[1],) * 2)
-    np.add.at(overlaps, (groups, scores.argmax(axis=1)), 1)
-    return scores[:, linear_sum_assignment(overlaps, maximize=True)[1]]
+    labels = (one_hot(each, scores.shape[1]) for each in (groups, scores.argmax(axis=1)))
+    return scores[:, match_communities(*labels)[1]]

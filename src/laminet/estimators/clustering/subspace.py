@@ -11,15 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from laminet.estimators.clustering.contrast import Contrast, NodeScale
+from laminet.estimators.clustering.contrast import ROUNDING, Contrast, NodeScale
 from laminet.linalg.arithmetic import ratio
 from laminet.network.stack import Stack
 
-# A direction that keeps less than this share of its squared length is dropped, not rescaled.
-_RIDGE = 1e-5
 # Directions that adapt to each other, or to one layer, gain up to this much more from noise.
 ABOVE_NOISE = 2.0
 _FAINT = 1.5
+FIRST_STEPS = 2
 # Keeps what was hardly observed from being scaled up without bound.
 _LEAST_SEEN = 0.01
 
@@ -67,7 +66,7 @@ def fit_subspace(
         seen = np.maximum(1 - ratio(unseen, np.square(cores).sum()), _LEAST_SEEN)
         boosts = (scale.weights[:, None] / seen).astype(np.float32)
         basis = _basis_of(boosts * pull, _lengths(boosts * pull), scale.weights)
-    noise = noise_edge(len(layers), basis.shape[1], scale)
+    noise = noise_energy(len(layers), basis.shape[1], scale)
     return Subspace(basis, energies / scale.size, noise, previous, pull, boosts)
 
 
@@ -81,7 +80,7 @@ def _shared_directions(cores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return energies[order], axes[:, order].astype(np.float32)
 
 
-def noise_edge(n_layers: int, rank: int, scale: NodeScale) -> float:
+def noise_energy(n_layers: int, rank: int, scale: NodeScale) -> float:
     """The energy of the best direction in pure noise, if the other directions stay fixed.
 
     A row of a core has `rank` + 1 entries, and that on the diagonal has twice the variance.
@@ -146,7 +145,9 @@ def _score(layer: Contrast, basis: np.ndarray, product: np.ndarray) -> float:
     """The basis is made orthonormal on the nodes that the layer observed."""
     inner = _core(layer, basis, product)
     if len(layer.unseen_scales):
-        unseen = (layer.unseen_scales * basis[layer.layer.missing_nodes]).astype(np.float64)
+        unseen = (layer.unseen_scales * basis[layer.observed.layer.missing_nodes]).astype(
+            np.float64
+        )
         gram = (1 + _LEAST_SEEN) * np.eye(basis.shape[1]) - unseen.T @ unseen
         whitening = np.linalg.inv(np.linalg.cholesky(gram))
         inner = whitening @ np.column_stack([inner[:, :-1] @ whitening.T, inner[:, -1]])
@@ -156,8 +157,9 @@ def _score(layer: Contrast, basis: np.ndarray, product: np.ndarray) -> float:
 def _step(layer: Contrast, basis: np.ndarray) -> tuple[np.ndarray, tuple[np.ndarray, Any]]:
     """The core, the pull, and the layer's energy at each node that it did not observe."""
     inner, pull = _core_and_pull(layer, basis)
-    seen = 1 if layer.coverage.seen is None else layer.coverage.seen
-    return inner, (pull, np.square(inner).sum() * (1 - seen))
+    present = layer.observed.mask.present
+    unseen = 0 if present is None else ~present[:, None]
+    return inner, (pull, np.square(inner).sum() * unseen)
 
 
 def _score_without_itself(
@@ -170,13 +172,13 @@ def _score_without_itself(
 
 def _lengths(columns: np.ndarray) -> np.ndarray:
     lengths = np.sqrt(np.einsum("ij,ij->j", columns, columns))
-    return np.maximum(lengths, _RIDGE * lengths.max())
+    return np.maximum(lengths, ROUNDING * lengths.max())
 
 
 def _basis_of(columns: np.ndarray, lengths: np.ndarray, weights: np.ndarray) -> np.ndarray:
     """Gram-Schmidt, strongest first. A column far shorter than its entry of `lengths` fades out."""
     inverse = ratio(1.0, lengths.astype(np.float64))
-    gram = inverse[:, None] * (columns.T @ columns) * inverse + _RIDGE * np.eye(len(lengths))
+    gram = inverse[:, None] * (columns.T @ columns) * inverse + ROUNDING * np.eye(len(lengths))
     mixing = inverse[:, None] * np.linalg.inv(np.linalg.cholesky(gram)).T
     basis = columns @ mixing.astype(np.float32)
     basis *= weights[:, None]

@@ -6,6 +6,7 @@ import pandas as pd
 from laminet.core.presence import SURE
 from laminet.network.names import listed, plural, positions_of
 from laminet.report.findings.communities import community_lines
+from laminet.report.findings.sizes import other_scales
 from laminet.report.wording import shortened, some_names
 from laminet.results.clusters import ASSIGNED, EMPTY, OUTLYING, UNCERTAIN, ClusteringRecord
 
@@ -81,7 +82,7 @@ def _size_lines(fit: ClusteringRecord) -> list[str]:
             plural(counts[0], "community") if fit.n_groups == 1 else f"{listed(counts)} communities"
         )
         is_finer = (fit.evidence["n_communities"].idxmax().to_numpy() > counts).any()
-        more = "; finer splits exist, but add little" if is_finer else ""
+        more = "; finer splits exist, but none is clear" if is_finer else ""
         lines.append(f"The data chose {chosen}{more}.")
     if n_filled > fit.n_groups and not (fit.placements["status"] == ASSIGNED).any():
         lines.append("No layer is clearly predicted by the others, so they may share no structure.")
@@ -92,10 +93,10 @@ def _group_verdict(evidence: pd.DataFrame, n_groups: int, n_layers: int) -> str:
     if n_layers < _FEWEST_TO_SPLIT:
         return f"It takes {_FEWEST_TO_SPLIT} layers to test for groups, so these are kept as one."
     if n_groups == 1:
-        return "The data chose one group: no split does clearly better on held-out layers."
+        return "The data chose one group: no split of the layers has clearly different communities."
     chose = f"The data chose {n_groups} groups"
     if "block_model" in evidence:
-        return f"{chose}, by the evidence for their block models; the structure is faint."
+        return f"{chose}, by the evidence that their communities differ."
     if "stability" in evidence and evidence["held_out"].idxmax() > n_groups:
         return f"{chose} as the most stable split; they shade into each other."
     return f"{chose}, by how well they predict held-out layers."
@@ -125,13 +126,19 @@ def _group_lines(fit: ClusteringRecord, group: int) -> list[str]:
     layers = fit.layers_in(group)
     lines = [f"Group {group} ({plural(len(layers), 'layer')}): {_layer_names(fit, group)}"]
     lines += _attribute_lines(fit.layer_attributes, layers)
-    lines += _subgroup_lines(fit.subgroups.loc[layers])
+    lines += _subgroup_lines(
+        fit.subgroups.loc[layers], fit.subgroup_causes[group] if fit.subgroup_causes else ()
+    )
     is_present = _present_in(fit, layers)
     labels = fit.communities[group][is_present]
     confidence = fit.community_confidence[group][is_present]
     weights = fit.degrees[group][is_present] * confidence
     order = np.argsort(-weights.to_numpy(), kind="stable")
     lines += community_lines(labels.iloc[order], fit.n_communities[group])
+    if fit.clear_scales and (
+        others := other_scales(fit.clear_scales[group], fit.n_communities[group])
+    ):
+        lines.append(f" {others}")
     if fit.n_communities[group] == 1 and "n_communities" in fit.evidence:
         lines.append("  No division into communities stands out from the noise.")
     if fit.n_communities[group] > 1 and confidence.max() <= 1 / fit.n_communities[group] + 1e-6:
@@ -153,7 +160,7 @@ def _present_in(fit: ClusteringRecord, layers: pd.Index) -> np.ndarray:
     return fit.present.to_numpy()[:, fit.groups.index.get_indexer(layers)].any(axis=1)
 
 
-def _subgroup_lines(subgroups: pd.Series) -> list[str]:
+def _subgroup_lines(subgroups: pd.Series, causes: tuple[str, ...]) -> list[str]:
     members = list(subgroups.groupby(subgroups).groups.items())
     if len(members) < 2:
         return []
@@ -162,6 +169,10 @@ def _subgroup_lines(subgroups: pd.Series) -> list[str]:
         for label, names in members[:_MOST_VALUES]
     ]
     more = len(members) - len(lines)
+    lines.insert(
+        0,
+        f"  They fall into {len(members)} clear subgroups, by their {' and '.join(causes)}.",
+    )
     return [*lines, f"  And {plural(more, 'more subgroup')}."] if more else lines
 
 

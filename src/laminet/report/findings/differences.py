@@ -8,6 +8,11 @@ _BLOCKS_SHOWN = 3
 
 
 def difference_lines(found: DifferencesRecord) -> list[str]:
+    if not found.differ:
+        return [
+            f"Groups {found.first} and {found.second} do not differ in their communities, "
+            "beyond what noise would move."
+        ]
     moved = found.nodes.index[found.nodes["moved"].fillna(False)]
     n_both = int(found.nodes["moved"].count())
     both = " placed in both" * (n_both < len(found.nodes))

@@ -1,5 +1,7 @@
 """Why a number of communities was chosen, in plain words."""
 
+from collections.abc import Sequence
+
 import pandas as pd
 
 from laminet.core.gaps import CLEAR_GAP, clear_scales, n_signals, signal_gaps
@@ -14,7 +16,7 @@ def size_sentence(evidence: pd.DataFrame, n_communities: int) -> str:
     if n_communities == 1:
         return "No division into communities stands out from the noise."
     chosen = f"The data chose {n_communities} communities"
-    others = other_scales([count for count in clear_scales(evidence) if count != n_communities])
+    others = other_scales(clear_scales(evidence), n_communities)
     if n_communities > n_signals(evidence):
         return f"{chosen}: a block model bears out that many, and no more.{others}"
     finer, last = gaps.index[-1] > n_communities, evidence.iloc[n_communities - 1]
@@ -29,5 +31,6 @@ def size_sentence(evidence: pd.DataFrame, n_communities: int) -> str:
     return chosen + ending + others
 
 
-def other_scales(counts: list[int]) -> str:
-    return f" It also divides clearly into {listed(counts, 'or')}." if len(counts) else ""
+def other_scales(clear: Sequence[int], chosen: int) -> str:
+    counts = [count for count in clear if count != chosen]
+    return f" It also divides clearly into {listed(counts, 'or')} communities." if counts else ""

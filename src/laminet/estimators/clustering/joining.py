@@ -1,0 +1,72 @@
+"""Whether two groups of layers have different communities, by the evidence of their block models.
+
+Each group keeps its own degrees, roster and block matrices under either answer, and noise that its
+layers repeat counts once. So only who belongs with whom can keep two groups apart.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.special import logsumexp
+
+from laminet.core.blocks.evidence import naming_cost
+from laminet.core.blocks.fitting import path_from, refined
+from laminet.core.blocks.model import BlockModel, Partition
+from laminet.core.repeats import multiplicities
+from laminet.estimators.clustering.counting import FEW_STEPS, Count
+
+
+def evidence_apart(first: Count, second: Count, union: Count) -> float:
+    """The log Bayes factor of a partition for each group, against one for both.
+
+    The two partitions may be unrelated, or one may be the other with some nodes moved.
+    """
+    models = [
+        replace(
+            own.group.model, multiplicity=multiplicities(own.group.sketches, other.group.sketches)
+        )
+        for own, other in ((first, second), (second, first))
+    ]
+    both = replace(models[0], beside=models[1])
+    most = max(first.partition.count, second.partition.count)
+    starts = (
+        refined(both, each.partition, FEW_STEPS, spare=True) for each in (union, first, second)
+    )
+    shared = max(_shared_evidence(models, each, may_cross=each.count > most) for each in starts)
+    unrelated = (
+        sum(
+            _evidence(model, own.partition)
+            for model, own in zip(models, (first, second), strict=True)
+        )
+        - shared
+    )
+    finest = refined(both, union.finest, spare=True).hardened()
+    moved = sum(_evidence_of_moves(model, finest) for model in models)
+    return max(unrelated, moved) - naming_cost(np.array([len(each.layers) for each in models]))
+
+
+def _evidence_of_moves(model: BlockModel, shared: Partition) -> float:
+    """That a share ε of the nodes have other communities here, at the best ε."""
+    logs = model.log_likelihoods(shared).astype(np.float64)[
+        is_placed := (model.degrees > 0) & (shared.labels >= 0)
+    ]
+    own = np.take_along_axis(logs, shared.labels[is_placed, None], axis=1)[:, 0]
+    sizes = shared.shares.sum(axis=0)
+    elsewhere = logsumexp(logs, axis=1, b=sizes / sizes.sum()) - own
+    shares = np.geomspace(1 / (len(own) + 1), 0.5, 10)[:, None]
+    return float(np.logaddexp(np.log1p(-shares), np.log(shares) + elsewhere).sum(axis=1).max())
+
+
+def _shared_evidence(models: list[BlockModel], partition: Partition, may_cross: bool) -> float:
+    """One group's layers may show the communities more strongly than the other's. But a finer
+    partition than either has must pay for its rates in all layers, or any two partitions would
+    pass for one by crossing their communities."""
+    together = _evidence(replace(models[0], beside=models[1]), partition)
+    if may_cross:
+        return together
+    paths = [path_from(model, partition) for model in models]
+    return max(together, sum(path.gains.sum() for path in paths) - paths[0].costs.sum())
+
+
+def _evidence(model: BlockModel, partition: Partition) -> float:
+    return float(path_from(model, partition).evidence.max()) if partition.count > 1 else 0.0
