@@ -44,9 +44,11 @@ def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
     matched[match_communities(in_a, in_b)] = True
     shifts = 1 - flows[a, b] / (flows.sum(axis=1)[a] + flows.sum(axis=0)[b] - flows[a, b])
     confidence = fit.community_confidence[first] * fit.community_confidence[second]
-    differ = _held_out_lead(fit, first, second) > naming_cost(flows.ravel()) - min(
-        naming_cost(flows.sum(axis=axis)) for axis in (0, 1)
-    )
+    # Layers were grouped for being alike, so the lead must pay for naming them and the changes.
+    sizes = np.array([len(fit.layers_in(group)) for group in (first, second)])
+    changes = naming_cost(flows.ravel()) - naming_cost(flows.sum(axis=1))
+    leads = _held_out_lead(fit, first, second), _held_out_lead(fit, second, first)
+    differ = min(leads) > 0 and sum(leads) > naming_cost(sizes) + changes
     moved = differ & ~matched[a, b] & (confidence[both.index].to_numpy() >= SURE)
     nodes = labels.assign(
         moved=pd.Series(moved, both.index, "boolean"),
@@ -67,14 +69,10 @@ def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
     )
 
 
-def _held_out_lead(fit: ClusteringRecord, first: int, second: int) -> float:
-    """How much better, in nats, layers are predicted by the rest of their own group than by the
-    other group, less what it takes to say which layers those are."""
-    leads = [fit.scores.loc[fit.layers_in(own)] for own in (first, second)]
-    total = sum(
-        sign * (each[first] - each[second]).sum() for sign, each in zip((1, -1), leads, strict=True)
-    )
-    return float(total - naming_cost(np.array([len(each) for each in leads])))
+def _held_out_lead(fit: ClusteringRecord, own: int, other: int) -> float:
+    """How much better, in nats, a group's layers are predicted by the rest of it than by another."""
+    scores = fit.scores.loc[fit.layers_in(own)]
+    return float((scores[own] - scores[other]).sum())
 
 
 def _blocks(fit: ClusteringRecord, group: int, first: int, second: int) -> pd.DataFrame:

@@ -2,7 +2,8 @@
 
 K is the last clear gap among the eigenvalues that stand above the noise. Without one, it is where
 a block model's splits stop abruptly. Real networks often have structure at every scale, and show
-neither. K is then the count with the largest product of its gap and its modularity.
+neither. K is then only a description: the most modular count for one network, and the effective
+number of directions for a group of layers.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,6 +13,7 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.blocks.merging import MergePath
+from laminet.linalg.arithmetic import ratio
 from laminet.network.limits import MAX_COMMUNITIES
 
 # Smaller communities leave too few pairs from which to measure the noise.
@@ -66,43 +68,52 @@ def search_widths(n_nodes: int) -> Iterator[int]:
     yield most
 
 
-def is_exhausted(evidence: pd.DataFrame, splits: Callable[[], MergePath]) -> bool:
+def is_exhausted(evidence: pd.DataFrame, unclear_count: Callable[[], int]) -> bool:
     """Whether more eigenvalues are unlikely to change K.
 
     So it is once they reach the noise, by a clear gap or with half as many again to spare. So it is
-    too once the second half of the table fades with no gap, and lies past the best modularity.
+    too once the second half of the table fades with no gap, and lies past the `unclear_count`.
     """
     count, middle = n_signals(evidence), len(evidence) // 2
     leads = evidence["eigenvalue"].abs().to_numpy() - evidence["noise"].iloc[-1]
     if leads[-1] <= 0 and (count in (1, *clear_scales(evidence)) or 1.5 * count < len(evidence)):
         return True
     smooth = leads[middle] / evidence["gap"].iloc[middle:].max()
-    is_fading = middle > NODES_PER_COMMUNITY and smooth > CLEAR_GAP * leads[-1]
-    return bool(is_fading and np.abs(splits().modularity).argmax() < middle)
+    is_fading = middle > NODES_PER_COMMUNITY and smooth > np.sqrt(CLEAR_GAP) * leads[-1]
+    return bool(is_fading and unclear_count() <= middle)
 
 
-def stops_abruptly(path: MergePath) -> bool:
-    """Whether the last splits that pay for themselves do so clearly, and no finer one does."""
-    count = path.full_rank()
-    last = slice(max(count - 3, 1), count)
-    return (
-        1 < count == path.upheld() < len(path.gains)
-        and np.median(path.gains[last] / path.costs[last]) >= CLEAR_GAP
-    )
-
-
-def best_count(evidence: pd.DataFrame, splits: Callable[[], MergePath]) -> int:
+def clear_count(evidence: pd.DataFrame, splits: Callable[[], MergePath]) -> int | None:
     """`splits` gives the merges of a partition with communities to spare."""
-    gaps, clear, count = signal_gaps(evidence), clear_scales(evidence), n_signals(evidence)
+    clear, count = clear_scales(evidence), n_signals(evidence)
     if count in (1, *clear):
         return count
     path = splits()
-    if path.upheld() >= count and stops_abruptly(path):
+    if path.upheld() >= count and _stops_abruptly(path):
         return path.upheld()
-    if clear:
-        return clear[-1]
+    return clear[-1] if clear else None
+
+
+def most_modular(evidence: pd.DataFrame, path: MergePath) -> int:
+    """The count with the largest product of its gap and its modularity."""
+    gaps = signal_gaps(evidence)
     modularity = pd.Series(np.abs(path.modularity), range(1, len(path.modularity) + 1))
     # Leads that fall as a power of their rank have gaps that fall too, and that trend is no sign.
-    power = np.log(gaps).sum() / np.log(count)
-    trend = (gaps.index / (gaps.index - 1)) ** power
+    trend = (gaps.index / (gaps.index - 1)) ** (np.log(gaps).sum() / np.log(gaps.index[-1]))
     return int((gaps / trend * modularity.reindex(gaps.index, fill_value=0)).idxmax())
+
+
+def effective_count(evidence: pd.DataFrame) -> int:
+    """One more than the participation ratio (Σe)² / Σe² of the energies e above the noise, which is
+    K for K equal communities. Unlike modularity, it holds for layers of any signs."""
+    energies = np.maximum(evidence["eigenvalue"] ** 2 - evidence["noise"] ** 2, 0).to_numpy()[1:]
+    return 1 + round(float(ratio(energies.sum() ** 2, energies @ energies)))
+
+
+def _stops_abruptly(path: MergePath) -> bool:
+    """Whether the last splits that pay do so clearly, and a fifth as many again do not."""
+    count = path.upheld()
+    last = slice(max(count - 3, 1), count)
+    if not 1 < count == path.full_rank() < len(path.gains) / 1.2:
+        return False
+    return bool(np.median(path.gains[last] / path.costs[last]) >= CLEAR_GAP)

@@ -14,7 +14,14 @@ from laminet.core.ceiling import flattened
 from laminet.core.completion import FILLING_ROUNDS
 from laminet.core.coverage import main_nodes, restricted, restricted_layer
 from laminet.core.factors import Factors
-from laminet.core.gaps import best_count, gap_table, is_exhausted, n_signals, search_widths
+from laminet.core.gaps import (
+    clear_count,
+    gap_table,
+    is_exhausted,
+    most_modular,
+    n_signals,
+    search_widths,
+)
 from laminet.core.observed import Observed
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
@@ -78,9 +85,11 @@ def _choose(
         if observed is not None and suits_bethe(observed.layer):
             evidence = _with_faint(evidence, bethe_strengths(observed.layer, spectrum))
         splits = cache(partial(_splits, operator, observed, spectrum, n_signals(evidence)))
-        if is_exhausted(evidence, splits):
+        if is_exhausted(
+            evidence, lambda splits=splits: int(np.abs(splits().modularity).argmax()) + 1
+        ):
             break
-    rank = best_count(evidence, splits)
+    rank = clear_count(evidence, splits) or most_modular(evidence, splits())
     # Communities that only the Bethe Hessian upholds show no gap, so after the last they all count.
     if rank >= n_signals(above_noise):
         rank = max(rank, n_signals(evidence))
@@ -111,7 +120,7 @@ def _splits(
         # The noise of a mean of layers is not a block model's, so only its modularities count.
         shares, volumes = partition.shares, spectrum.degrees @ partition.shares
         weights = np.maximum(shares.T @ (operator @ shares), 0)
-        totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((2, 1)))
+        totals = Totals(weights[None], np.outer(volumes, volumes)[None], *np.ones((3, 1)))
         return merge_path(totals, shares.sum(axis=0, dtype=np.float64), volumes).without_evidence()
     model = BlockModel.of(observed)
     return path_from(model, refined(model, Partition(partition.shares, model.degrees), spare=True))

@@ -46,7 +46,7 @@ def pooled_edges(
     nodes: pd.Index,
     most: int = MOST_ENTRIES,
     *,
-    weighting: str | None = None,
+    weighting: str = "rank",
 ) -> Edges:
     """The mean of layers as the methods see them, among `nodes`, by a fit's `weighting`."""
     if not isinstance(net, Multiplex):
@@ -58,7 +58,7 @@ def pooled_edges(
     typical = float(np.mean(net.stack.select(positions).map(_n_entries)))
     n_read = int(np.clip(most // max(typical, 1), 1, len(positions)))
     read = positions[((np.arange(n_read) + 0.5) * len(positions) / n_read).astype(int)]
-    shared = {"weighting": weighting or net.weighting, "places": places, "n_nodes": len(nodes)}
+    shared = {"weighting": weighting, "places": places, "n_nodes": len(nodes)}
     parts = net.stack.select(read).map(_edges, net.layers[read].tolist(), **shared)
     weighted = any(part.weighted for part in parts)
     return Edges(_total([part.upper for part in parts]) / n_read, weighted, n_read, len(positions))

@@ -5,13 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
-from laminet.core.blocks.evidence import log_bayes_factor, naming_cost
+from laminet.core.blocks.evidence import naming_cost
 from laminet.core.blocks.model import Totals
-from laminet.core.ceiling import MOST_BEND
+from laminet.core.blocks.splits import Split
 from laminet.linalg.arithmetic import ratio
 
 # A split is a mixture if its direction holds less than this share of what the split gains.
-_MIXTURE = 0.2
+_MIXTURE = 0.3
 
 
 class MergePath(NamedTuple):
@@ -61,24 +61,14 @@ def merge_path(totals: Totals, sizes: np.ndarray, volumes: np.ndarray) -> MergeP
         rows, corners = blocks.losses()
         # Where degrees scatter from layer to layer, differences in degree prove that much less.
         proven = rows + corners - blocks.degree_losses()
-        # By Akaike's criterion, or communities that are never present together would merge first.
+        # Communities that are seldom present together lose little, for want of data.
         n_shared = blocks.n_shared_layers()
-        order = np.where(np.tri(len(sizes), dtype=bool), np.inf, proven - n_shared * len(sizes))
+        order = np.where(
+            np.tri(len(sizes), dtype=bool), np.inf, (np.maximum(proven, 0) + 1) / (n_shared + 1e-9)
+        )
         a, b = divmod(int(order.argmin()), len(sizes))
-        losses = np.array([rows[a, b], corners[a, b]])
-        share = ratio(proven[a, b], losses.sum()) * (
-            1 - blocks.tier_share(a, b, ratio(volumes, sizes))
-        )
-        share *= blocks.recurring_share(a, b)
-        n_rates = max(n_shared[a, b], 1) * np.array([len(sizes) - 2, 2])
-        # Small counts inflate a likelihood ratio, up to twofold, and over many layers that adds up.
-        losses = share * losses - np.clip(losses - blocks.pearson_losses(a, b), 0, n_rates / 2)
-        # Among many communities, two may differ in nothing but their own corner of the matrix.
-        factors = (
-            log_bayes_factor(losses.sum(), n_rates.sum()),
-            log_bayes_factor(losses[1], n_rates[1]),
-        )
-        gains.append(max(factors))
+        split = Split(blocks.w, blocks.e, a, b, ratio(volumes, sizes), n_shared[a, b])
+        gains.append(split.gain(np.array([rows[a, b], corners[a, b]]), proven[a, b]))
         costs.append(naming_cost(sizes[[a, b]]))
         blocks.merge(a, b)
         sizes, volumes = (_added(each, a, b, axis=0) for each in (sizes, volumes))
@@ -96,6 +86,7 @@ class _Blocks:
     def __init__(self, totals: Totals) -> None:
         self.w, self.e = totals.weights / totals.dispersion[:, None, None], totals.exposures.copy()
         self.discounts = (1 - totals.dispersion / totals.degree_dispersion)[:, None]
+        self.multiplicity = totals.multiplicity
         self.pooled = sum(self._in_column(c) for c in range(self.w.shape[1]))
 
     def losses(self) -> tuple[np.ndarray, np.ndarray]:
@@ -112,46 +103,11 @@ class _Blocks:
 
     def n_shared_layers(self) -> np.ndarray:
         is_present = 1.0 * self.e.any(axis=2)
-        return is_present.T @ is_present
+        return is_present.T / self.multiplicity @ is_present
 
     def degree_losses(self) -> np.ndarray:
         w, e = self.discounts * self.w.sum(axis=2), self.e.sum(axis=2)
         return _pairwise(_gain(w, e)) - _gain(_pairwise(w), _pairwise(e))
-
-    def pearson_losses(self, a: int, b: int) -> np.ndarray:
-        """Half of Pearson's chi-squared for one merge, which noise does not inflate."""
-        others = np.delete(np.arange(self.w.shape[1]), [a, b])
-        rows = (x[:, :, [a, b]][:, others] for x in (self.w, self.e))
-        corner = (x[:, [a, a, b], [a, b, b]] * [0.5, 1, 0.5] for x in (self.w, self.e))
-        return np.array([_chi_squared(*rows).sum(), _chi_squared(*corner).sum()]) / 2
-
-    def recurring_share(self, a: int, b: int) -> float:
-        """What only one layer of several shows, such as its own hubs, is not shared. So in the
-        difference between two rows, the strongest layer counts as the second strongest."""
-        by_layer = np.sort(_chi_squared(*(x[:, :, [a, b]] for x in (self.w, self.e))).sum(axis=1))
-        return (
-            1 - float(ratio(by_layer[-1] - by_layer[-2], by_layer.sum()))
-            if len(by_layer) > 2
-            else 1
-        )
-
-    def tier_share(self, a: int, b: int, theta: np.ndarray) -> float:
-        """The share of the difference between two rows that degrees alone could make.
-
-        θ may be off by a factor where rosters change. And under a ceiling, the row of higher θ
-        rises less steeply with the mean of an entry. So log(Bₐ / B_b) is regressed on a constant,
-        and on the log of that mean with a slope between 0 and -log(θₐ / θ_b).
-        """
-        w, e = self.w[:, a] + self.w[:, b], self.e[:, a] + self.e[:, b]
-        odds = ratio(self.e[:, a], e)
-        misses, variances = self.w[:, a] - w * odds, w * odds * (1 - odds)
-        logs = np.log(np.maximum(ratio(w, e) * theta, 1e-30))
-        logs -= ratio((variances * logs).sum(axis=1), variances.sum(axis=1))[:, None]
-        along, length = np.sum(misses * logs), np.sum(variances * logs**2)
-        steepest = -MOST_BEND * np.log(max(theta[a], 1e-30) / max(theta[b], 1e-30))
-        slope = np.clip(ratio(along, length), min(steepest, 0), max(steepest, 0))
-        explained = ratio(misses.sum() ** 2, variances.sum()) + slope * (2 * along - slope * length)
-        return float(ratio(explained, ratio(misses**2, variances).sum()))
 
     def modularity(self) -> float:
         """Newman's, over all layers, with the expectation of each taken on its observed pairs."""
@@ -179,7 +135,7 @@ def _directions(totals: Totals) -> np.ndarray:
     profiles = ratio(degrees - usual, np.sqrt(usual * totals.degree_dispersion[:, None]))
     gram = np.tensordot(blocks, blocks, ([0, 2], [0, 2])) + profiles.T @ profiles
     # The least is that of the degrees, which were taken out.
-    return (np.linalg.eigvalsh(gram)[:0:-1] - blocks[:, 0].size) / 2
+    return (np.linalg.eigvalsh(gram)[:0:-1] - len(gram) * np.sum(1 / totals.multiplicity)) / 2
 
 
 def _by_degrees(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:
@@ -198,12 +154,6 @@ def _added(values: np.ndarray, a: int, b: int, axis: int) -> np.ndarray:
 
 def _pairwise(values: np.ndarray) -> np.ndarray:
     return values[..., :, None] + values[..., None, :]
-
-
-def _chi_squared(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:
-    """Against one rate along the last axis."""
-    expected = exposures * ratio(weights.sum(-1), exposures.sum(-1))[..., None]
-    return ratio((weights - expected) ** 2, expected).sum(axis=-1)
 
 
 def _gain(weights: np.ndarray, exposures: np.ndarray) -> np.ndarray:

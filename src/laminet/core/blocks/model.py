@@ -24,13 +24,15 @@ _LEAST_DISPERSION, _LEAST_SPREAD = 0.02, 1e-3
 class Totals(NamedTuple):
     """Between each two communities: the weight, and the weight that a rate of 1 would give.
 
-    The dispersions are those of a pair and of a node's degree. The first axis is the layers.
+    The dispersions are those of a pair and of a node's degree, times the layer's multiplicity. The
+    first axis is the layers.
     """
 
     weights: np.ndarray
     exposures: np.ndarray
     dispersion: np.ndarray
     degree_dispersion: np.ndarray
+    multiplicity: np.ndarray
 
     @classmethod
     def stacked(cls, parts: Iterable["Totals"]) -> "Totals":
@@ -142,7 +144,7 @@ def degrees_and_exposure(layer: Observed) -> tuple[np.ndarray, np.ndarray]:
 def _totals(layer: Observed, multiplicity: float, partition: Partition) -> Totals:
     fit = _LayerFit.of(layer, partition)
     of_degrees = fit.dispersion + fit.spread * float(ratio(fit.squares, fit.weights.sum()))
-    dispersions = multiplicity * np.array([fit.dispersion, of_degrees])
+    dispersions = multiplicity * np.array([fit.dispersion, of_degrees, 1])
     return Totals(fit.weights, fit.exposures, *dispersions)
 
 

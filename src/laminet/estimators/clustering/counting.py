@@ -1,6 +1,7 @@
 """The number of communities in a group, by the rule in `core.gaps`."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -8,8 +9,9 @@ from laminet.core.blocks.fitting import path_from, refined
 from laminet.core.blocks.merging import MergePath
 from laminet.core.blocks.model import Partition
 from laminet.core.gaps import (
-    best_count,
+    clear_count,
     clear_scales,
+    effective_count,
     is_exhausted,
     most_communities,
     n_signals,
@@ -47,7 +49,10 @@ def count_communities(group: Group) -> Count:
     finest, path = _splits(group)
     evidence, n_shown, count = path.evidence, n_signals(group.spectrum), path.full_rank()
     if n_shown > 1 and (n_shown >= first_rank or count == len(evidence)):
-        count = min(best_count(group.spectrum, lambda: path), path.upheld())
+        count = min(
+            clear_count(group.spectrum, lambda: path) or effective_count(group.spectrum),
+            path.upheld(),
+        )
     finest = partition = (
         _cut(group, finest, path, path.upheld()) if count == path.upheld() else finest
     )
@@ -70,7 +75,9 @@ def _with_all_directions(group: Group) -> Group:
     for width in search_widths(int(np.count_nonzero(group.layers.degrees))):
         if width > group.subspace.rank + 1:
             is_full = n_signals(group.spectrum) >= group.subspace.rank
-            if not is_full or is_exhausted(group.spectrum, lambda group=group: _splits(group)[1]):  # type: ignore[misc]
+            if not is_full or is_exhausted(
+                group.spectrum, partial(effective_count, group.spectrum)
+            ):
                 break
             group = group.within(searched(layers, scale, width, group.subspace))
     return group

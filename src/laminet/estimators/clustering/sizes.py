@@ -24,7 +24,7 @@ from laminet.estimators.clustering.joining import evidence_apart
 from laminet.estimators.clustering.pooling import Pooled
 from laminet.estimators.clustering.pruning import pruning_rounds, worth
 from laminet.estimators.clustering.search import search_groups, start_from
-from laminet.estimators.clustering.stability import regrouped, samples, stability_of, whole
+from laminet.estimators.clustering.stability import RELATED, regrouped, samples, stability_of, whole
 from laminet.estimators.clustering.subspace import Subspace, degrees_of_freedom
 from laminet.linalg.arithmetic import ratio
 
@@ -67,11 +67,12 @@ def choose_groups(counter: Counter, sizes: Sizes) -> tuple[Grouping, GroupEviden
     evidence: GroupEvidence = {"held_out": {}}
     for each in rounds:
         evidence["held_out"].update(worth(each, counter.pooled.scale.size))
-    if proposed.n_groups > 2 and _overlap(proposed) > _OVERLAP:
+    if proposed.n_groups > 1 and _overlap(proposed) > _OVERLAP:
         proposed, evidence["stability"] = _most_stable(counter, proposed, sizes)
     fit, blocks = _joined(counter, proposed, sizes)
     # A subspace with spare directions can hold two faint groups at once.
-    while fit.n_groups < most and _is_faint(fit):
+    is_faint = _is_faint(fit) and "stability" not in evidence
+    while is_faint and fit.n_groups < most:
         guess = max(2, *(each.partition.count for each in counter.each(fit)))
         known = _or_else(sizes, guess)
         more = search_groups(
@@ -176,6 +177,8 @@ def _most_stable(
         stability[count] = stability_of(starts[count], trials).agreement
     enough = max(stability.values()) - _NEARLY_AS_STABLE
     count = max(count for count, value in stability.items() if value >= enough)
+    if stability[count] < RELATED:
+        count, starts[1] = 1, np.zeros(len(cores), np.intp)
     if count < fit.n_groups:
         fit = refined(layers, pooled, fit_groups(layers, pooled, starts[count], sizes), sizes)
     return fit, stability

@@ -17,6 +17,8 @@ from laminet.metrics import adjusted_rand
 
 _SAMPLE_SHARE, _LARGEST_SAMPLE = 0.75, 400
 _POLISHING_ROUNDS = 3
+# Below this adjusted Rand index with its resamples, a grouping does not recur.
+RELATED = 0.5
 
 
 class Sample(NamedTuple):

@@ -1,0 +1,89 @@
+"""The evidence that two communities differ, from their rows of the block totals."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from laminet.core.blocks.evidence import log_bayes_factor
+from laminet.core.ceiling import MOST_BEND
+from laminet.linalg.arithmetic import ratio
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    """Communities a and b among weights w, in units of their noise, and exposures e.
+
+    `theta` is each community's mean θ, and `n_layers` counts the independent layers that hold both.
+    """
+
+    w: np.ndarray
+    e: np.ndarray
+    a: int
+    b: int
+    theta: np.ndarray
+    n_layers: float
+
+    def gain(self, losses: np.ndarray, proven: float) -> float:
+        """The log Bayes factor of the likeliest of three alternatives: that all their rates differ,
+        that only their own corner does, and that they differ alike in every layer.
+
+        `losses` are the log-likelihood ratios outside that corner and in it, of whose sum `proven`
+        is not the scatter of degrees.
+        """
+        count = len(self.theta)
+        n_rates = max(self.n_layers, 1) * np.array([count - 2, 2])
+        share = ratio(proven, losses.sum()) * (1 - self._tier_share()) * self._recurring_share()
+        # Small counts inflate a likelihood ratio, up to twofold, and over many layers that adds up.
+        left = share * losses - np.clip(losses - self._pearson(), 0, n_rates / 2)
+        misses, variances = self._misses
+        by_column = ratio(misses.sum(axis=0) ** 2, variances.sum(axis=0))
+        alike = share * min(
+            (by_column.sum() - by_column[[self.a, self.b]].sum() / 2) / 2, losses.sum()
+        )
+        alternatives = (left.sum(), n_rates.sum()), (left[1], n_rates[1]), (alike, count)
+        return max(log_bayes_factor(*each) for each in alternatives)
+
+    @cached_property
+    def _misses(self) -> tuple[np.ndarray, np.ndarray]:
+        """Row a less its binomial share of both rows, and the variance of that."""
+        w, e = (each[:, self.a] + each[:, self.b] for each in (self.w, self.e))
+        odds = ratio(self.e[:, self.a], e)
+        return self.w[:, self.a] - w * odds, w * odds * (1 - odds)
+
+    @cached_property
+    def _chi_squared(self) -> np.ndarray:
+        return ratio(self._misses[0] ** 2, self._misses[1])
+
+    def _pearson(self) -> np.ndarray:
+        """Half of Pearson's chi-squared, which noise does not inflate, to go with the losses."""
+        a, b = self.a, self.b
+        w, e = (each[:, [a, a, b], [a, b, b]] * [0.5, 1, 0.5] for each in (self.w, self.e))
+        expected = e * ratio(w.sum(axis=1), e.sum(axis=1))[:, None]
+        outside = self._chi_squared.sum() - self._chi_squared[:, [a, b]].sum()
+        return np.array([outside, ratio((w - expected) ** 2, expected).sum()]) / 2
+
+    def _recurring_share(self) -> float:
+        """What only one layer of several shows, such as its own hubs, is not shared. So the
+        strongest layer counts as the second strongest."""
+        by_layer = np.sort(self._chi_squared.sum(axis=1))
+        if len(by_layer) <= 2:
+            return 1.0
+        return 1 - float(ratio(by_layer[-1] - by_layer[-2], by_layer.sum()))
+
+    def _tier_share(self) -> float:
+        """The share of the difference between the rows that degrees alone could make.
+
+        θ may be off by a factor where rosters change. And under a ceiling, the row of higher θ
+        rises less steeply with the mean of an entry. So log(Bₐ / B_b) is regressed on a constant,
+        and on the log of that mean with a slope between 0 and -log(θₐ / θ_b).
+        """
+        (misses, variances), theta = self._misses, np.maximum(self.theta, 1e-30)
+        w, e = (each[:, self.a] + each[:, self.b] for each in (self.w, self.e))
+        logs = np.log(np.maximum(ratio(w, e) * theta, 1e-30))
+        logs -= ratio((variances * logs).sum(axis=1), variances.sum(axis=1))[:, None]
+        along, length = np.sum(misses * logs), np.sum(variances * logs**2)
+        steepest = -MOST_BEND * np.log(theta[self.a] / theta[self.b])
+        slope = np.clip(ratio(along, length), min(steepest, 0), max(steepest, 0))
+        explained = ratio(misses.sum() ** 2, variances.sum()) + slope * (2 * along - slope * length)
+        return float(ratio(explained, self._chi_squared.sum()))
