@@ -70,7 +70,7 @@ def differences(fit: ClusteringRecord, first: int, second: int) -> Differences:
 
 
 def _held_out_lead(fit: ClusteringRecord, own: int, other: int) -> float:
-    """How much better, in nats, a group's layers are predicted by the rest of it than by another."""
+    """How much better, in nats, the rest of a group predicts its layers than another does."""
     scores = fit.scores.loc[fit.layers_in(own)]
     return float((scores[own] - scores[other]).sum())
 

@@ -6,19 +6,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import laminet as ln
-from laminet.estimators.clustering.blocks import Totals
 from laminet.estimators.clustering.contrast import NodeScale, contrasts
-from laminet.estimators.clustering.coverage import Coverage
-from laminet.estimators.clustering.merging import _merge_losses, merge_path
+from laminet.estimators.clustering.group import Layers
 from laminet.estimators.clustering.pooling import as_basis
 from laminet.estimators.clustering.subspace import core, fit_subspace, held_out_scores, score
 from laminet.network.prepared import prepare
 
 
 def prepared(matrices):
-    stack = prepare(ln.Multiplex.from_matrices(matrices)).stack
-    scale = NodeScale.of(stack)
-    return contrasts(stack, scale), scale
+    layers = Layers.of(prepare(ln.Multiplex.from_matrices(matrices)).stack)
+    return layers.contrasts, layers.scale
 
 
 def gappy(seed, n=12):
@@ -36,9 +33,11 @@ def test_a_contrast_is_the_layer_less_its_degrees_on_observed_pairs(seed):
     layers, scale = prepared(matrices)
     contrast, identity = layers.fetch(0), np.eye(12, dtype=np.float32)
     observed = ~np.isnan(matrices[0]) & ~np.eye(12, dtype=bool)
-    assert np.array_equal(Coverage.of(contrast.layer) @ identity, observed)
-    left = contrast.layer.matrix().toarray() - np.outer(*[contrast.activity] * 2) * observed
+    assert np.array_equal(contrast.observed.mask @ identity, observed)
+    left = contrast.observed.layer.matrix().toarray() - np.outer(*[contrast.activity] * 2) * observed
     assert left.sum() == pytest.approx(0, abs=1e-4)
+    if contrast.observed.curvature is not None:
+        left -= contrast.observed.curvature.dense() * observed
     assert contrast @ identity == pytest.approx(contrast.gain * left, abs=1e-4)
     weighted = contrast.gain * scale.weights[:, None] * left * scale.weights
     assert contrast.row_energies(scale.weights) == pytest.approx((weighted**2).sum(1), abs=1e-3)
@@ -63,25 +62,3 @@ def test_a_held_out_score_is_the_score_in_a_fit_to_the_other_layers():
     others = fit_subspace(layers.select(range(1, 6)), subspace.previous, scale, n_steps=1)
     assert scores[0, 0] == pytest.approx(score(core(layers.fetch(0), others.basis)), rel=1e-3)
     assert scores[0, 0] < score(core(layers.fetch(0), subspace.basis))
-
-
-@given(st.integers(0, 10_000), st.integers(2, 5))
-def test_a_merge_loses_what_the_poisson_likelihood_loses(seed, k):
-    def likelihood(weights, exposures):
-        return (weights * np.log(weights / exposures)).sum() / 2
-
-    halves = np.random.default_rng(seed).uniform(1, 50, (2, 3, k, k))
-    weights, exposures = halves + halves.swapaxes(2, 3)
-    merge = np.eye(k - 1)[[*range(k - 1), 0]]
-    merged = likelihood(merge.T @ weights @ merge, merge.T @ exposures @ merge)
-    loss = _merge_losses(weights, exposures, np.array([0]), np.array([k - 1]))
-    assert loss == pytest.approx(likelihood(weights, exposures) - merged)
-
-
-def test_communities_with_the_same_rates_are_merged_first():
-    kinds, exposures = [0, 1, 0, 2, 1], np.full((4, 5, 5), 2_500.0)
-    halves = np.random.default_rng(0).uniform(0.05, 0.3, (4, 3, 3))
-    rates = (halves + halves.swapaxes(1, 2))[:, kinds][:, :, kinds]
-    path = merge_path(Totals(rates * exposures, exposures, *np.ones((2, 4))), np.full(5, 50.0))
-    assert path.best == 3
-    assert path.maps[2].argmax(axis=1).tolist() == kinds

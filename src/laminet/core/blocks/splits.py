@@ -65,11 +65,11 @@ class Split:
 
     def _recurring_share(self) -> float:
         """What only one layer of several shows, such as its own hubs, is not shared. So the
-        strongest layer counts as the second strongest."""
+        strongest layer counts for at most twice the second strongest."""
         by_layer = np.sort(self._chi_squared.sum(axis=1))
         if len(by_layer) <= 2:
             return 1.0
-        return 1 - float(ratio(by_layer[-1] - by_layer[-2], by_layer.sum()))
+        return 1 - float(ratio(max(by_layer[-1] - 2 * by_layer[-2], 0), by_layer.sum()))
 
     def _tier_share(self) -> float:
         """The share of the difference between the rows that degrees alone could make.

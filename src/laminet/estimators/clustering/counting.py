@@ -21,6 +21,8 @@ from laminet.estimators.clustering.group import Group
 from laminet.estimators.clustering.pooling import SPARE, searched, sharpened
 
 FEW_STEPS = 2
+# Splits are of one scale if the strongest gains at most this many times what the weakest does.
+_ONE_SCALE = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,13 +44,16 @@ class Count:
 
 
 def count_communities(group: Group) -> Count:
-    """Among a few directions the block model decides, since it sees communities that are too faint
-    to have a direction each. Where it would split without end, as in most real networks, the
-    directions decide."""
-    first_rank, group = group.subspace.rank, _with_all_directions(group)
+    """Where its splits are of one scale the block model decides, since it sees communities that
+    are too faint to have a direction each. Where they get ever weaker, as in most real networks,
+    the directions decide."""
+    group = _with_all_directions(group)
     finest, path = _splits(group)
     evidence, n_shown, count = path.evidence, n_signals(group.spectrum), path.full_rank()
-    if n_shown > 1 and (n_shown >= first_rank or count == len(evidence)):
+    gains = path.gains[1:count]
+    # Blocks of mixed nodes would split without end too, but they leave no direction unexplained.
+    is_complete = count < len(evidence) and (count == path.upheld() or n_shown <= count)
+    if n_shown > 1 and count > 1 and not (is_complete and gains.max() <= _ONE_SCALE * gains.min()):
         count = min(
             clear_count(group.spectrum, lambda: path) or effective_count(group.spectrum),
             path.upheld(),

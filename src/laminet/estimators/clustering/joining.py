@@ -15,6 +15,9 @@ from laminet.core.blocks.model import BlockModel, Partition
 from laminet.core.repeats import multiplicities
 from laminet.estimators.clustering.counting import FEW_STEPS, Count
 
+# A log Bayes factor of 3 is strong evidence, on the scale of Kass and Raftery (1995).
+_STRONG = 3
+
 
 def evidence_apart(first: Count, second: Count, union: Count) -> float:
     """The log Bayes factor of a partition for each group, against one for both.
@@ -42,7 +45,9 @@ def evidence_apart(first: Count, second: Count, union: Count) -> float:
     )
     finest = refined(both, union.finest, spare=True).hardened()
     moved = sum(_evidence_of_moves(model, finest) for model in models)
-    return max(unrelated, moved) - naming_cost(np.array([len(each.layers) for each in models]))
+    return max(
+        unrelated - naming_cost(np.array([len(each.layers) for each in models])), moved - _STRONG
+    )
 
 
 def _evidence_of_moves(model: BlockModel, shared: Partition) -> float:
