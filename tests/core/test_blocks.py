@@ -74,7 +74,10 @@ def test_every_one_of_many_rays_gets_a_community(spare):
 
 def test_refinement_mends_a_poor_start_and_finds_no_split_in_noise():
     planted = ln.simulate.dcmm(600, 4, pure_share=1, between=0.1, mean_degree=25)
-    model, rng = BlockModel.of(Observed.of(planted.network.stack.fetch(0))), np.random.default_rng(0)
+    model, rng = (
+        BlockModel.of(Observed.of(planted.network.stack.fetch(0))),
+        np.random.default_rng(0),
+    )
     truth = planted.memberships.argmax(axis=1)
     start = np.where(rng.random(600) < 0.5, rng.integers(6, size=600), truth)
     found = refined(model, Partition.of(start, model.degrees), spare=True)

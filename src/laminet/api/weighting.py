@@ -31,7 +31,7 @@ def prepare_for(
         else np.array([target])
     )
     items = ranked.stack_names.get_indexer(net.layers[tried])
-    by_ranks = np.mean(ranked.stack.select(items).map(recurrence))
+    by_ranks = float(np.mean(ranked.stack.select(items).map(recurrence)))
     if by_ranks >= _PLAIN:
         return ranked
     capped = net.weigh_by("capped")

@@ -1,5 +1,6 @@
 """The number of communities of a layer, or of a mean of layers, by the rule in `gaps`."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
@@ -85,15 +86,17 @@ def _choose(
         if observed is not None and suits_bethe(observed.layer):
             evidence = _with_faint(evidence, bethe_strengths(observed.layer, spectrum))
         splits = cache(partial(_splits, operator, observed, spectrum, n_signals(evidence)))
-        if is_exhausted(
-            evidence, lambda splits=splits: int(np.abs(splits().modularity).argmax()) + 1
-        ):
+        if is_exhausted(evidence, partial(_peak_modularity, splits)):
             break
     rank = clear_count(evidence, splits) or most_modular(evidence, splits())
     # Communities that only the Bethe Hessian upholds show no gap, so after the last they all count.
     if rank >= n_signals(above_noise):
         rank = max(rank, n_signals(evidence))
     return CommunityChoice(evidence, spectrum.fit(rank))
+
+
+def _peak_modularity(splits: Callable[[], MergePath]) -> int:
+    return int(np.abs(splits().modularity).argmax()) + 1
 
 
 def _evidence(spectrum: Spectrum) -> pd.DataFrame:

@@ -6,7 +6,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import laminet as ln
-from laminet.estimators.clustering.contrast import NodeScale, contrasts
 from laminet.estimators.clustering.group import Layers
 from laminet.estimators.clustering.pooling import as_basis
 from laminet.estimators.clustering.subspace import core, fit_subspace, held_out_scores, score
@@ -34,7 +33,9 @@ def test_a_contrast_is_the_layer_less_its_degrees_on_observed_pairs(seed):
     contrast, identity = layers.fetch(0), np.eye(12, dtype=np.float32)
     observed = ~np.isnan(matrices[0]) & ~np.eye(12, dtype=bool)
     assert np.array_equal(contrast.observed.mask @ identity, observed)
-    left = contrast.observed.layer.matrix().toarray() - np.outer(*[contrast.activity] * 2) * observed
+    left = (
+        contrast.observed.layer.matrix().toarray() - np.outer(*[contrast.activity] * 2) * observed
+    )
     assert left.sum() == pytest.approx(0, abs=1e-4)
     if contrast.observed.curvature is not None:
         left -= contrast.observed.curvature.dense() * observed

@@ -75,8 +75,8 @@ def merge_path(totals: Totals, sizes: np.ndarray, volumes: np.ndarray) -> MergeP
         last = np.where(parents[-1] == b, a, parents[-1])
         parents.append(last - (last > b))
         modularity.append(blocks.modularity())
-    steps = (np.array([0, *each[::-1]]) for each in (gains, costs))
-    return MergePath(parents[::-1], np.array(modularity[::-1]), *steps, totals)
+    by_count = [np.array([0, *each[::-1]]) for each in (gains, costs)]
+    return MergePath(parents[::-1], np.array(modularity[::-1]), by_count[0], by_count[1], totals)
 
 
 class _Blocks:

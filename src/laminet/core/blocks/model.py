@@ -40,7 +40,8 @@ class Totals(NamedTuple):
 
     def merged(self, parents: np.ndarray) -> "Totals":
         merge = one_hot(parents)
-        return Totals(*(merge.T @ each @ merge for each in self[:2]), *self[2:])
+        weights, exposures = (merge.T @ each @ merge for each in self[:2])
+        return self._replace(weights=weights, exposures=exposures)
 
     @property
     def log_likelihood(self) -> float:

@@ -42,7 +42,9 @@ class Split:
             (by_column.sum() - by_column[[self.a, self.b]].sum() / 2) / 2, losses.sum()
         )
         alternatives = (left.sum(), n_rates.sum()), (left[1], n_rates[1]), (alike, count)
-        return max(log_bayes_factor(*each) for each in alternatives)
+        return max(log_bayes_factor(*each) for each in alternatives) - float(
+            np.log(len(alternatives))
+        )
 
     @cached_property
     def _misses(self) -> tuple[np.ndarray, np.ndarray]:
