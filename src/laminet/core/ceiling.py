@@ -42,25 +42,26 @@ def curvature(layer: Operator, mask: Mask, theta: np.ndarray, family: Family) ->
     if not may_bend(theta, family):
         return None
     logs = np.log(np.where(theta > 0, theta, theta.max()))
-    bins = np.unique(np.rint(_BINS * ratio(logs - logs.min(), np.ptp(logs))), return_inverse=True)[
-        1
-    ]
+    steps = np.rint(_BINS * ratio(logs - logs.min(), np.ptp(logs)))
+    bins = np.unique(steps, return_inverse=True)[1]
     members = one_hot(np.where(theta > 0, bins, -1))
     sizes, masses = members.sum(axis=0, dtype=np.float64), theta @ members
-    roots = np.sqrt(masses / masses.sum())
-    shape = top_eigenpairs(
-        roots[:, None] * _excess(masses / sizes, sizes) * roots, min(_RANK, len(sizes))
+    roots = np.sqrt(masses / masses.sum())[:, None]
+    shape = top_eigenpairs(roots * _excess(masses / sizes, sizes) * roots.T, min(_RANK, len(sizes)))
+    functions = (shape.vectors / roots)[bins]
+    bend = Factors.symmetric(functions * theta[:, None], shape.values)
+    misfit = functions.T @ (layer @ functions - theta[:, None] * (mask @ bend.left))
+    modelled = functions.T @ mask.visible_product(bend, functions)
+    amount = np.clip(ratio(np.sum(misfit * bend.core), np.sum(modelled * bend.core)), 0, MOST_BEND)
+    size = amount * abs(shape.values[0])
+    if size <= _faint(theta, family):
+        return None
+    # Other ceilings, such as a cut or the ranks of a long tail, bend in other shapes.
+    rest = (misfit - amount * modelled) / (theta @ (mask @ theta))
+    rest[0, 0] = 0
+    return Factors.symmetric(
+        bend.left, amount * bend.core + np.clip((rest + rest.T) / 2, -size / 2, size / 2)
     )
-    relative = (shape.vectors / roots[:, None])[bins]
-    bend = Factors.symmetric(relative * theta[:, None], shape.values)
-
-    def along_bend(image: np.ndarray) -> float:
-        return float(np.einsum("ik,ik,k->", relative, image, shape.values))
-
-    misfit = layer @ relative - theta[:, None] * (mask @ bend.left)
-    amount = ratio(along_bend(misfit), along_bend(mask.visible_product(bend, relative)))
-    values = np.clip(amount, 0, MOST_BEND) * shape.values
-    return Factors.symmetric(bend.left, values) if abs(values[0]) > _faint(theta, family) else None
 
 
 def _faint(theta: np.ndarray, family: Family) -> float:

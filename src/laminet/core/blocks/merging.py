@@ -55,7 +55,7 @@ def merge_path(totals: Totals, sizes: np.ndarray, volumes: np.ndarray) -> MergeP
 
     `volumes` has the sum of θ in each.
     """
-    blocks = _Blocks(totals)
+    blocks, density = _Blocks(totals), float(ratio(totals.weights.sum(), totals.exposures.sum()))
     parents, modularity, gains, costs = [np.arange(len(sizes))], [blocks.modularity()], [], []
     while len(sizes) > 1:
         rows, corners = blocks.losses()
@@ -67,7 +67,7 @@ def merge_path(totals: Totals, sizes: np.ndarray, volumes: np.ndarray) -> MergeP
             np.tri(len(sizes), dtype=bool), np.inf, (np.maximum(proven, 0) + 1) / (n_shared + 1e-9)
         )
         a, b = divmod(int(order.argmin()), len(sizes))
-        split = Split(blocks.w, blocks.e, a, b, ratio(volumes, sizes), n_shared[a, b])
+        split = Split(blocks.w, blocks.e, a, b, ratio(volumes, sizes), n_shared[a, b], density)
         gains.append(split.gain(np.array([rows[a, b], corners[a, b]]), proven[a, b]))
         costs.append(naming_cost(sizes[[a, b]]))
         blocks.merge(a, b)

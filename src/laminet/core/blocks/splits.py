@@ -14,7 +14,8 @@ from laminet.linalg.arithmetic import ratio
 class Split:
     """Communities a and b among weights w, in units of their noise, and exposures e.
 
-    `theta` is each community's mean θ, and `n_layers` counts the independent layers that hold both.
+    `theta` is each community's mean θ, `n_layers` counts the independent layers that hold both, and
+    `density` is the mean entry.
     """
 
     w: np.ndarray
@@ -23,6 +24,7 @@ class Split:
     b: int
     theta: np.ndarray
     n_layers: float
+    density: float
 
     def gain(self, losses: np.ndarray, proven: float) -> float:
         """The log Bayes factor of the likeliest of three alternatives: that all their rates differ,
@@ -33,11 +35,10 @@ class Split:
         """
         count = len(self.theta)
         n_rates = max(self.n_layers, 1) * np.array([count - 2, 2])
-        share = ratio(proven, losses.sum()) * (1 - self._tier_share()) * self._recurring_share()
+        beyond, by_column = self._beyond_degrees()
+        share = ratio(proven, losses.sum()) * self._recurring_share()
         # Small counts inflate a likelihood ratio, up to twofold, and over many layers that adds up.
-        left = share * losses - np.clip(losses - self._pearson(), 0, n_rates / 2)
-        misses, variances = self._misses
-        by_column = ratio(misses.sum(axis=0) ** 2, variances.sum(axis=0))
+        left = share * beyond * losses - np.clip(losses - self._pearson(), 0, n_rates / 2)
         alike = share * min(
             (by_column.sum() - by_column[[self.a, self.b]].sum() / 2) / 2, losses.sum()
         )
@@ -73,19 +74,19 @@ class Split:
             return 1.0
         return 1 - float(ratio(max(by_layer[-1] - 2 * by_layer[-2], 0), by_layer.sum()))
 
-    def _tier_share(self) -> float:
-        """The share of the difference between the rows that degrees alone could make.
+    def _beyond_degrees(self) -> tuple[float, np.ndarray]:
+        """The share of the rows' difference that degrees cannot make, and what is left by column.
 
-        θ may be off by a factor where rosters change. And under a ceiling, the row of higher θ
-        rises less steeply with the mean of an entry. So log(Bₐ / B_b) is regressed on a constant,
-        and on the log of that mean with a slope between 0 and -log(θₐ / θ_b).
+        θ may be off by a factor where rosters change. And where entries near their ceiling, as the
+        ranks of a dense layer do, they are not in proportion to θ. So log(Bₐ / B_b) is allowed a
+        constant, and in each column an offset that the ratio of θₐ to θ_b bounds.
         """
-        (misses, variances), theta = self._misses, np.maximum(self.theta, 1e-30)
-        w, e = (each[:, self.a] + each[:, self.b] for each in (self.w, self.e))
-        logs = np.log(np.maximum(ratio(w, e) * theta, 1e-30))
-        logs -= ratio((variances * logs).sum(axis=1), variances.sum(axis=1))[:, None]
-        along, length = np.sum(misses * logs), np.sum(variances * logs**2)
-        steepest = -MOST_BEND * np.log(theta[self.a] / theta[self.b])
-        slope = np.clip(ratio(along, length), min(steepest, 0), max(steepest, 0))
-        explained = ratio(misses.sum() ** 2, variances.sum()) + slope * (2 * along - slope * length)
-        return float(ratio(explained, self._chi_squared.sum()))
+        misses, variances = (each.sum(axis=0) for each in self._misses)
+        theta = np.maximum(self.theta[[self.a, self.b]], 1e-30)
+        bound = (
+            MOST_BEND * min(2 * self.density * theta.max(), 1) * abs(np.log(theta[0] / theta[1]))
+        )
+        left = misses - variances * ratio(misses.sum(), variances.sum())
+        left -= np.clip(left, -bound * variances, bound * variances)
+        before, after = ratio(np.square([misses, left]), variances)
+        return 1 - float(ratio(before.sum() - after.sum(), self._chi_squared.sum())), after

@@ -48,29 +48,27 @@ def count_communities(group: Group) -> Count:
     are too faint to have a direction each. Where they get ever weaker, as in most real networks,
     the directions decide."""
     group = _with_all_directions(group)
-    finest, path = _splits(group)
-    evidence, n_shown, count = path.evidence, n_signals(group.spectrum), path.full_rank()
-    gains = path.gains[1:count]
+    spectrum, n_tried = group.spectrum, _count_to_try(group)
+    n_shown, scales = n_signals(spectrum), clear_scales(spectrum)
+    start = group.partition(n_tried, n_shown - 1 if n_shown in scales else n_tried - 1)
+    path = path_from(group.model, finest := refined(group.model, start, FEW_STEPS, spare=True))
+    evidence, n_upheld, count = path.evidence, path.upheld(), path.full_rank()
     # Blocks of mixed nodes would split without end too, but they leave no direction unexplained.
-    is_complete = count < len(evidence) and (count == path.upheld() or n_shown <= count)
-    if n_shown > 1 and count > 1 and not (is_complete and gains.max() <= _ONE_SCALE * gains.min()):
-        count = min(
-            clear_count(group.spectrum, lambda: path) or effective_count(group.spectrum),
-            path.upheld(),
-        )
-    finest = partition = (
-        _cut(group, finest, path, path.upheld()) if count == path.upheld() else finest
-    )
-    if count < path.upheld():
-        partition = _cut(group, finest, path, count)
-    elif count < len(evidence):
-        # Merged communities are refined, and may then show that fewer still will do.
-        path = path_from(group.model, partition)
-        evidence = np.append(
-            path.evidence, evidence[count:] - evidence[count - 1] + path.evidence[-1]
-        )
-        finest = partition = partition.merged(path.parents[path.upheld() - 1])
-    return Count(group, partition, finest, evidence, clear_scales(group.spectrum))
+    is_complete = count < n_tried and (count == n_upheld or n_shown <= count)
+    if min(n_shown, count) > 1 and not (is_complete and _is_of_one_scale(path.gains[1:count])):
+        count = min(clear_count(spectrum, lambda: path) or effective_count(spectrum), n_upheld)
+    partition = _cut(group, finest, path, count)
+    if count < n_upheld:
+        return Count(group, partition, finest, evidence, scales)
+    # Merged communities are refined, and may then show that fewer still will do.
+    path = path_from(group.model, partition)
+    evidence = np.append(path.evidence, evidence[count:] - evidence[count - 1] + path.evidence[-1])
+    partition = partition.merged(path.parents[path.upheld() - 1])
+    return Count(group, partition, partition, evidence, scales)
+
+
+def _is_of_one_scale(gains: np.ndarray) -> bool:
+    return bool(gains.max() <= _ONE_SCALE * gains.min())
 
 
 def _with_all_directions(group: Group) -> Group:
@@ -78,29 +76,22 @@ def _with_all_directions(group: Group) -> Group:
     if subspace.is_faint(max(n_signals(group.spectrum) - 1, 1)):
         group = group.within(sharpened(layers, subspace, scale, subspace.rank))
     for width in search_widths(int(np.count_nonzero(group.layers.degrees))):
-        if width > group.subspace.rank + 1:
-            is_full = n_signals(group.spectrum) >= group.subspace.rank
-            if not is_full or is_exhausted(
-                group.spectrum, partial(effective_count, group.spectrum)
+        spectrum, rank = group.spectrum, group.subspace.rank
+        if width > rank + 1:
+            if n_signals(spectrum) < rank or is_exhausted(
+                spectrum, partial(effective_count, spectrum)
             ):
                 break
             group = group.within(searched(layers, scale, width, group.subspace))
     return group
 
 
-def _splits(group: Group) -> tuple[Partition, MergePath]:
-    """From communities to spare: a few after a clear gap, and otherwise as many again."""
+def _count_to_try(group: Group) -> int:
+    """Communities to spare: a few after a clear gap, and otherwise as many again."""
     n_shown = n_signals(group.spectrum)
+    wanted = n_shown if n_shown in clear_scales(group.spectrum) else 2 * n_shown
     most = most_communities(int(np.count_nonzero(group.layers.degrees)))
-    is_clear = n_shown in clear_scales(group.spectrum)
-    count = min(
-        n_shown + SPARE + (0 if is_clear else n_shown),
-        group.subspace.rank + 1 + SPARE,
-        most + SPARE,
-    )
-    rank = n_shown - 1 if is_clear else count - 1
-    partition = refined(group.model, group.partition(count, rank), FEW_STEPS, spare=True)
-    return partition, path_from(group.model, partition)
+    return min(wanted, group.subspace.rank + 1, most) + SPARE
 
 
 def _cut(group: Group, partition: Partition, path: MergePath, count: int) -> Partition:
