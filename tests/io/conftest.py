@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 
@@ -12,3 +14,9 @@ def write(tmp_path):
         return path
 
     return write
+
+
+@pytest.fixture
+def cases():
+    """Made-up files in the shapes of those that users bring."""
+    return Path(__file__).with_name("cases")

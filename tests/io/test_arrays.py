@@ -97,7 +97,7 @@ def test_bad_array_files(tmp_path, write):
     arrays = {"data": [1.0], "indices": [10**8], "indptr": [0, 1, 1]}
     np.savez(tmp_path / "c.npz", format="csr", shape=[2, 2], **arrays)
     assert "cannot be read as a sparse matrix" in refusal(tmp_path / "c.npz")
-    assert "-v7" in refusal(write(b"MATLAB 7.3 MAT-file", "d.mat"))
+    assert "cannot be read as a MATLAB file" in refusal(write(b"MATLAB 7.3 MAT-file", "d.mat"))
 
 
 def test_damage_to_an_uncompressed_mat_file_does_not_crash_scipy(tmp_path):

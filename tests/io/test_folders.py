@@ -9,7 +9,7 @@ from networks import arcs, pairs, refusal
 import laminet as ln
 from laminet.io.options import Options
 from laminet.io.reading import read_into
-from laminet.io.tables import delimited
+from laminet.io.tables import query, table
 from laminet.network.disk import Disk
 from laminet.network.place import Place
 
@@ -181,7 +181,8 @@ def test_layers_reach_their_place_one_at_a_time(write, monkeypatch):
 
 def test_reading_onto_disk_gives_the_same_network(folder, tmp_path_factory, monkeypatch):
     assert arcs(read_into(folder, Options(), Disk())) == ARCS
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 1 << 17)
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 100)
+    monkeypatch.setattr(query, "_VECTORS_PER_CHUNK", 4)
     path = tmp_path_factory.mktemp("large") / "net.csv"
     rows = (f"{at % 3},{at % 211},{at % 197},{at}\n" for at in range(30_000))
     path.write_text("layer,from,to,weight\n" + "".join(rows))
@@ -189,18 +190,19 @@ def test_reading_onto_disk_gives_the_same_network(folder, tmp_path_factory, monk
 
 
 @pytest.mark.parametrize(
-    ("name", "text"),
+    ("name", "text", "words"),
     [
-        ("people.csv", "name,class\nAnn,1A\nBo,1B\nCy,1A\n"),
-        ("notes.txt", "Collected in the spring term\nask Bo about it\n"),
+        ("people.csv", "name,class\nAnn,1A\nBo,1B\nCy,1A\n", "is unlike the other files"),
+        ("notes.txt", "Collected in the spring term\nask Bo about it\n", "rows differ in length"),
     ],
 )
-def test_a_stray_file_is_not_taken_for_a_layer(write, tmp_path, name, text):
+def test_a_stray_file_is_not_taken_for_a_layer(write, tmp_path, name, text, words):
     for wave in (1, 2):
         write("from,to,weight\nAnn,Bo,1\nBo,Cy,2\n", f"wave{wave}.csv")
     write("Ann,Cy\n", "wave3.csv")
     write(text, name)
-    assert f"{name}' is unlike the other files" in refusal(tmp_path)
+    assert name in refusal(tmp_path)
+    assert words in refusal(tmp_path)
     assert list(ln.read(tmp_path / "wave*").layers) == ["wave1", "wave2", "wave3"]
 
 

@@ -36,7 +36,11 @@ EXPECTED = {
     "nodes.mtx": "4,000,000,000 nodes; the limit",
     "hollow.mtx": "past the limit for only 1 entries",
     "entries.mtx": "too short",
-    "shape.npy": "cannot be read as a NumPy array",
+    "shape.npy": "cells is past the limit",
+    "large.graphml": "past the limit of 1,024 MB",
+    "large.graphml.gz": "past the limit of 1,024 MB",
+    "nodes.net": "past the limit for only",
+    "nodes.dl": "too few for its N",
     "shape.npz": "past the limit for only 0 entries",
     "corner.xlsx": "Delete any stray cell",
     "rows.parquet": "rows are past the limit",
@@ -65,12 +69,17 @@ def write_all(folder):
         "hollow.mtx": banner + b"150000000 150000000 1\n1 2 1\n",
         "entries.mtx": banner + b"9 9 4000000000\n1 2 1\n",
         "shape.npy": header.getvalue(),
+        "large.graphml.gz": gzip.compress(b"<?xml" + os.urandom(1 << 18) + bytes(1 << 24), 1) * 65,
+        "nodes.net": b"*Vertices 9000000\n*Arcs\n1 2\n",
+        "nodes.dl": b"dl n=200000\ndata:\n0 1\n",
         "deep.gml": b"graph [ " * 200_000,
         "braces.edgelist": b"a b" + b" {'weight':" * 200_000 + b"\n",
         "number.csv": b"from,to\n1,4000000000\n",
     }
     for name, content in contents.items():
         (folder / name).write_bytes(content)
+    with (folder / "large.graphml").open("wb") as file:
+        file.truncate(1100 << 20)  # which takes no space
     with zipfile.ZipFile(folder / "rows.zip", "w") as archive:
         archive.writestr("edges.csv.gz", contents["rows.csv.gz"])
     np.savez(folder / "shape.npz", format="coo", shape=[10**8] * 2, data=[], row=[], col=[])

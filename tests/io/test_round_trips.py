@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 from networks import arcs
 
 import laminet as ln
-from laminet.io.tables.dialect import COMMENT
+from laminet.io.tables.grid import COMMENT
 from laminet.io.text import cleaned
 
 awkward = ["NA", "nan", "007", "7", "#rust", "a,b", "a;b", 'a"b', "a b", "to", "from", "1.5"]

@@ -104,3 +104,28 @@ def test_there_may_be_more_layers_than_open_files(tmp_path, method):
 def test_a_layer_may_run_over_more_files_than_can_be_open(write, tmp_path):
     files = [write("layer,from,to\nx,a,b\n", f"{number}.csv") for number in range(60)]
     assert ln.convert(files, tmp_path / "store", layer_column="layer").matrix("x").sum() == 60
+
+
+@pytest.mark.parametrize("place", [0.1, 0.5, 0.9])
+def test_a_zeroed_page_is_found(tmp_path, place):
+    cells = np.random.default_rng(0).random((100, 100))
+    ln.convert(ln.read(cells), tmp_path)
+    (file,) = tmp_path.glob("*.bin")
+    with file.open("r+b") as stream:
+        stream.seek(int(place * file.stat().st_size))
+        stream.write(bytes(4096))
+    with pytest.raises(ln.LaminetError, match="missing or damaged"):
+        ln.read(tmp_path).matrix(0)
+
+
+@pytest.mark.parametrize("name", ["new.csv", "a.csv"])
+def test_a_file_that_came_or_changed_beside_its_conversion_is_not_ignored(write, tmp_path, name):
+    write("from,to\na,b\n", "a.csv")
+    ln.convert(tmp_path, tmp_path)
+    write("from,to\na,b\n", "a.csv")
+    assert list(ln.read(tmp_path).nodes) == ["a", "b"]
+    write("from,to\na,cc\n", name)
+    with pytest.raises(ln.LaminetError, match=f"'{name}' there came, went or changed"):
+        ln.read(tmp_path)
+    ln.convert(tmp_path / "*", tmp_path)
+    assert "cc" in ln.read(tmp_path).nodes

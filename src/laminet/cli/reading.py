@@ -53,6 +53,9 @@ class Reading:
     encoding: Annotated[_Text, _option("NAME", "If not UTF-8, UTF-16 or Windows-1252.")] = None
     sheet: Annotated[_Text, _option("NAME", "The one sheet of a workbook to read.")] = None
     layer_axis: Annotated[int | None, _option("0|2", "The axis of an array's layers.")] = None
+    variables: Annotated[
+        _Texts, _option("NAMES", "Which variables of a .mat, .npz or R file, such as 'aal_*'.")
+    ] = None
     absent: Annotated[
         str, _option("isolated|unobserved", "What a node is in a layer that does not list it.")
     ] = "isolated"
@@ -122,7 +125,7 @@ class Reading:
         for name in ("layer_column", "weight_column"):
             is_none = [own.lower() for own in values[name] or ()] in (["none"], ["false"])
             values[name] = False if is_none else values[name] or None
-        values["where"] = self.where or None
+        values |= {"where": self.where or None, "variables": self.variables or None}
         return Options(**values)
 
     def _chosen(self, net: "Multiplex") -> "Multiplex":

@@ -3,7 +3,10 @@
 import io
 import math
 import struct
-from collections.abc import Mapping
+import tempfile
+import warnings
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -16,19 +19,25 @@ from laminet.errors import LaminetError
 from laminet.io.options import Options
 from laminet.io.part import Part, Setting
 from laminet.io.saving.archive import DOCUMENT
-from laminet.io.source import Source, parsing, zip_members
+from laminet.io.source import Source, extra, parsing, zip_members
 from laminet.io.text import Text
 from laminet.io.variables import from_variables
 from laminet.network import matrices
-from laminet.network.limits import FREE_ARRAY_BYTES, check_declared, check_expansion
+from laminet.network.limits import FREE_ARRAY_BYTES, check_cells, check_declared, check_expansion
 
 _MAYBE_SPARSE = ("sparse", "logical")
 _MAT_TYPES, _MAT_ARRAY = {*range(1, 8), 9, *range(12, 19)}, 14
 
 
 def read_npy(source: Source, options: Options, setting: Setting) -> Part:
-    file = source.seekable()
     with parsing("a NumPy array of numbers"):
+        start = io.BytesIO(next(source.chunks(1 << 14), b""))
+        is_first = np.lib.format.read_magic(start) == (1, 0)
+        header = (
+            np.lib.format.read_array_header_1_0 if is_first else np.lib.format.read_array_header_2_0
+        )
+        check_cells(math.prod(sorted(header(start)[0])[-2:]))
+        file = source.seekable()
         array = np.load(file, mmap_mode="r" if isinstance(file, Path) else None, allow_pickle=False)
     return from_variables({"array": array}, options, usual_axis=0)
 
@@ -50,7 +59,7 @@ def read_npz(source: Source, options: Options, setting: Setting) -> Part:
 
 def read_mat(source: Source, options: Options, setting: Setting) -> Part:
     if next(source.chunks(10), b"") == b"MATLAB 7.3":
-        raise LaminetError("It is a MATLAB 7.3 file; save it again with save(..., '-v7').")
+        return from_variables(_flattened(_read_hdf5(source)), options, usual_axis=2)
     with parsing("a MATLAB file"):
         content = np.memmap(source.path, mode="r").data if source.is_plain else source.whole()
         if content[124:128] == b"\0\1IM":
@@ -60,7 +69,7 @@ def read_mat(source: Source, options: Options, setting: Setting) -> Part:
         check_expansion(8 * sum(dense), source.path.stat().st_size, FREE_ARRAY_BYTES)
         variables = scipy.io.loadmat(_openable(source))
     variables = {name: value for name, value in variables.items() if not name.startswith("__")}
-    return from_variables(_without_structs(variables), options, usual_axis=2)
+    return from_variables(_flattened(variables), options, usual_axis=2)
 
 
 def read_mtx(source: Source, options: Options, setting: Setting) -> Part:
@@ -114,12 +123,51 @@ def _openable(source: Source) -> Any:
     return str(file) if isinstance(file, Path) else file
 
 
-def _without_structs(variables: Mapping[str, Any]) -> dict[str, Any]:
-    """The fields of a struct become variables. Those of an array of structs become cell arrays."""
-    flat = {}
-    for name, value in variables.items():
-        for field in getattr(getattr(value, "dtype", None), "names", None) or [None]:
-            own = value if field is None else value[field]
-            key = name if field is None else f"{name}.{field}" if field in variables else field
-            flat[key] = own.item() if field is not None and own.size == 1 else own
-    return flat
+def _read_hdf5(source: Source) -> dict[str, Any]:
+    reader = extra("pymatreader", "matlab", "Files of MATLAB 7.3")
+    with parsing("a MATLAB file"), tempfile.TemporaryDirectory() as folder:
+        path = source.path if source.is_plain else Path(folder, "copy.mat")
+        if not source.is_plain:
+            path.write_bytes(source.whole())
+        with extra("h5py", "matlab", "Files of MATLAB 7.3").File(path) as file:
+            sizes: list[int] = []
+            file.visititems(lambda _, own: sizes.append(getattr(own, "nbytes", 0)))
+        check_expansion(sum(sizes), source.path.stat().st_size, FREE_ARRAY_BYTES)
+        with warnings.catch_warnings(action="ignore"):  # of classes, which hold no network
+            return dict(sorted(reader.read_mat(path).items()))
+
+
+def _flattened(variables: Mapping[str, Any]) -> dict[str, Any]:
+    """The fields of structs become variables, named by as much of their paths as they need."""
+    flat = dict(own for name, value in variables.items() for own in _fields(name, value))
+    counts = Counter(path.rpartition(".")[2] for path in flat)
+    is_shared = max(counts.values(), default=0) > 1
+    return flat if is_shared else {path.rpartition(".")[2]: own for path, own in flat.items()}
+
+
+def _fields(path: str, value: Any) -> Iterator[tuple[str, Any]]:
+    """A field of an array of structs becomes a cell array."""
+    if isinstance(value, list):  # a cell array of MATLAB 7.3
+        cells, value = value, np.empty(len(value), object)
+        for at, cell in enumerate(cells):
+            value[at] = np.asarray(cell) if np.isscalar(cell) else cell
+    if isinstance(value, np.ndarray) and value.dtype == object and value.size:
+        kinds = {_field_names(cell) for cell in value.flat}
+        if len(kinds) == 1 and (shared := kinds.pop()):
+            value = {own: [_field(cell, own) for cell in value.ravel("F")] for own in shared}
+    for name in (names := _field_names(value)):
+        yield from _fields(f"{path}.{name}", _field(value, name))
+    if not names:
+        yield path, value
+
+
+def _field_names(value: Any) -> tuple[str, ...]:
+    if isinstance(value, dict):
+        return tuple(sorted(value))
+    return getattr(getattr(value, "dtype", None), "names", None) or ()
+
+
+def _field(record: Any, name: str) -> Any:
+    return (
+        record[name].item() if not isinstance(record, dict) and record.size == 1 else record[name]
+    )

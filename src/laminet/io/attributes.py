@@ -26,15 +26,18 @@ def _catalog(table: pd.DataFrame, usual_decimal: str | None, kind: str) -> Catal
     key = next((table.columns[squashed.index(word)] for word in IDS if word in squashed), None)
     key = table.columns[0] if key is None else key
     ids = as_names(table[key], kind)
+    found = None
     for word in LABELS:
         if word in squashed and (label := table.columns[squashed.index(word)]) != key:
             labels = table[label].fillna("").astype(str)
+            found = pd.Index(labels) if labels.nunique() > len(labels) / 2 else found
             # A label that many share is a class, not a name.
             if labels.nunique() >= 0.9 * len(labels):
                 names = labels.mask(labels.duplicated(keep=False), labels + " (" + table[key] + ")")
                 names = as_names(names.mask(labels == "", table[key]), kind)
-                return Catalog(ids, names, typed(table.drop(columns=[key, label]), usual_decimal))
-    return Catalog(ids, ids, typed(table.drop(columns=key), usual_decimal))
+                others = typed(table.drop(columns=[key, label]), usual_decimal)
+                return Catalog(ids, names, others, labels=found)
+    return Catalog(ids, ids, typed(table.drop(columns=key), usual_decimal), labels=found)
 
 
 def attribute_table(table: Any, names: pd.Index, kind: str) -> pd.DataFrame:

@@ -3,6 +3,8 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import replace
+from functools import reduce
+from operator import or_
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,11 @@ import pandas as pd
 from scipy.sparse import csr_array
 
 from laminet.errors import LaminetError
-from laminet.io.doubts import check_strays
+from laminet.io.matching import matched
 from laminet.io.options import Options, option
-from laminet.io.part import Part
+from laminet.io.part import Part, Setting
 from laminet.io.tables.filters import conditions
+from laminet.io.tables.matrix_habits import MOST_MISSING
 from laminet.network.building import Tally, tally_notes
 from laminet.network.layer import Layer
 from laminet.network.limits import check_size
@@ -46,8 +49,9 @@ def from_part(part: Part, name: Hashable, options: Options, place: Place | None)
 def from_many(
     items: Sequence[Any],
     names: Sequence[Hashable],
-    read: Callable[[Any], Part],
+    read: Callable[[Any, Setting], Part],
     options: Options,
+    setting: Setting,
     place: Place | None,
     files: Sequence[str] | None = None,
 ) -> Multiplex:
@@ -55,12 +59,19 @@ def from_many(
 
     Layers from `files` are put in natural order, and others stay as given.
     """
-    stack = Stack.of(items, place).derive(_built, read=read)
+    setting = replace(setting, is_one_of_many=True)
+    stack = Stack.of(items, place).derive(_built, read=read, setting=setting)
     parts = stack.map(_outline)
+    shares = np.array([part.empty_share for part in parts if part.empty_share is not None])
+    if len(set(shares > MOST_MISSING)) > 1:  # empty cells must mean the same in all matrices
+        setting = replace(setting, empty_is_zero=bool(shares.mean() > MOST_MISSING))
+        stack = Stack.of(items, place).derive(_built, read=read, setting=setting)
+        parts = stack.map(_outline)
     _check_found(parts, options)
     if files:
-        check_strays(parts, files)
-    nodes = _all_nodes(parts, files or [f"layer {name}" for name in names])
+        _check_strays(parts, files)
+    described = files or [f"layer {name}" for name in names]
+    nodes = _all_nodes(parts := matched(parts, described), described)
     homes = _homes(parts, names, options)
     layers = as_index(list(homes))
     layers = layers[natural_order(layers)] if files else layers
@@ -80,12 +91,22 @@ def from_many(
     return _finished(nodes, layers, _added(aligned, sizes), parts, tally, is_local=place is None)
 
 
-def merged_parts(parts: Sequence[Part], names: Sequence[Hashable], options: Options) -> Part:
-    """One part from the sheets of a workbook, or the graphs of a file."""
-    net = from_many(parts, names, lambda part: part, options, None)
+def merged_parts(
+    names: Sequence[str], read: Callable[[Any, Setting], Part], options: Options, setting: Setting
+) -> Part:
+    """One part from the sheets of a workbook, or the graphs of a file, read by name."""
+    if len(names) == 1:
+        return read(names[0], setting)
+    parts: dict[str, Part] = {}
+
+    def kept(name: str, setting: Setting) -> Part:
+        parts[name] = read(name, setting)
+        return parts[name]
+
+    net = from_many(names, names, kept, options, setting, None)
     tables = [own if own.shape[1] else None for own in (net.node_attributes, net.layer_attributes)]
     return replace(
-        parts[0],
+        parts[names[0]],
         nodes=net.nodes,
         layers=net.layers,
         built=[(layer, Counter()) for layer in net.stack.handles],
@@ -93,12 +114,14 @@ def merged_parts(parts: Sequence[Part], names: Sequence[Hashable], options: Opti
         tally=Counter(),
         node_attributes=tables[0],
         layer_attributes=tables[1],
-        matched=frozenset().union(*(part.matched for part in parts)),
+        matched=frozenset().union(*(part.matched for part in parts.values())),
+        keys=None,
+        empty_share=None,
     )
 
 
-def _built(item: Any, read: Callable[[Any], Part]) -> Part:
-    part = read(item)
+def _built(item: Any, read: Callable[[Any, Setting], Part], setting: Setting) -> Part:
+    part = read(item, setting)
     built = list(part.built)
     return replace(part, built=built, tally=sum((own for _, own in built), part.tally))
 
@@ -123,6 +146,20 @@ def _check_found(parts: Sequence[Part], options: Options) -> None:
     if not any(len(part.nodes) for part in parts):
         reason = "meets every condition" if options.where is not None else "names an edge"
         raise LaminetError(f"No row {reason}.")
+
+
+def _check_strays(parts: Sequence[Part], files: Sequence[str]) -> None:
+    """Notes, or a table of people, in a folder of edge lists must not pass for a layer."""
+    usual, count = Counter(part.columns for part in parts).most_common(1)[0]
+    for part, file in zip(parts, files, strict=True):
+        if count > 1 and part.may_be_stray and part.columns != usual:
+            known = (part.nodes.isin(own.nodes) for own in parts if own is not part)
+            if not reduce(or_, known).all():
+                raise LaminetError(
+                    f"{file!r} is unlike the other files, and may not be a layer. Move it, or "
+                    "choose the layers' files with a pattern such as 'wave*'. If it describes "
+                    f"the nodes, then give it as {option('node_attributes')}."
+                )
 
 
 def _all_nodes(parts: Sequence[Part], names: Sequence[Hashable]) -> pd.Index:
@@ -157,9 +194,10 @@ def _homes(
     """For each layer, the parts that hold it and its position in each."""
     is_chosen = options.names_layers
     is_one_each = all(part.layers is None or len(part.layers) == 1 for part in parts)
-    homes = defaultdict(list)
+    homes, counts = defaultdict(list), Counter(names)
     for item, (part, name) in enumerate(zip(parts, names, strict=True)):
-        own = [name] if part.layers is None or (is_one_each and not is_chosen) else part.layers
+        is_own = part.layers is not None and (is_chosen or not is_one_each or counts[name] > 1)
+        own = part.layers if is_own else [name]
         for index, layer in enumerate(as_index(own).tolist()):
             homes[layer].append((item, index))
     for layer, own_homes in homes.items():

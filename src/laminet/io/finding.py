@@ -3,13 +3,17 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from urllib.parse import unquote
 
 from laminet.errors import LaminetError
+from laminet.io.muxviz import is_configuration, listed_files
 from laminet.io.saving.folder import OutputFolder
-from laminet.io.source import Source, blaming, zip_members
+from laminet.io.source import Entry, Source, blaming, zip_members
+from laminet.io.tables import headings
+from laminet.io.tables.numbers import is_number
 from laminet.network.limits import check_size
 from laminet.network.names import listed, plural
 
@@ -19,7 +23,8 @@ _NOT_DATA = re.compile(
 )
 _FORMATS = {"csv", "tsv", "tab", "txt", "dat", "edges", "edgelist", "el", "ncol", "mtx", "mat"}
 _FORMATS |= {"npy", "npz", "graphml", "gml", "gexf", "mpx", "parquet", "pq", "xlsx", "xlsm", "xls"}
-_FORMATS |= {"ods", "adj", "edge", "xml", ""}
+_FORMATS |= {"ods", "adj", "edge", "xml", "", "net", "paj", "dl", "adjlist", "dta", "rds", "rda"}
+_FORMATS |= {"rdata"}
 _NEVER = {"md", "json", "html", "pdf", "png", "jpg", "py", "r", "m", "ipynb", "cff", "zip"}
 _COMPANIONS = {
     "nodes": re.compile(
@@ -29,20 +34,20 @@ _COMPANIONS = {
     ),
     "layers": re.compile(r"(?:(.*)[_.-])?layers|participants", re.I),
 }
+# The files into which Spark, Dask, Arrow, Hive and DuckDB divide one table.
+_PART = re.compile(r"part[-_.]\d.*|data_\d+|[0-9a-f]{32}-\d+|\d{6}_\d+")
+_LONGEST_LIST = 1 << 16  # bytes of a list of names that only its contents give away
 
 
-class Entry(NamedTuple):
-    """A file of edges or matrices, with the files that name its nodes and layers."""
-
-    source: Source
-    nodes: Source | None = None
-    layers: Source | None = None
-
-
-def find_files(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Entry], list[str]]:
+def find_files(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[Entry], list[str]]:
     """The files to read, and notes on those that were passed over."""
     entries: dict[Source, Entry] = {}
     skipped: list[Source] = []
+    files = [Source(Path(path).absolute()) for path in paths if Path(path).is_file()]
+    if len(files) == len(paths) > 1:  # as a shell lists the parts of a table
+        root = Path(os.path.commonpath([own.path for own in files]))
+        if root.is_dir() and (parts := _one_table(root, files)):
+            return parts, []
     for path in paths:
         for entry in _expand(Path(path), skipped):
             entries.setdefault(entry.source, entry)
@@ -54,21 +59,36 @@ def find_files(paths: Iterable[str | os.PathLike[str]]) -> tuple[list[Entry], li
     return [entry for entry in entries.values() if entry.source not in serving], notes * bool(names)
 
 
-def layer_names(sources: Sequence[Source]) -> list[str]:
+def layer_names(entries: Sequence[Entry]) -> list[str]:
     """Each file's name without extensions, after as much of its folder as tells them apart."""
+    sources = [entry.source for entry in entries]
     names = [source.stem for source in sources]
     if len(set(names)) < len(names):
         folders = [os.path.abspath(source.location.parent) for source in sources]  # noqa: PTH100
         common = os.path.commonpath(folders)
         paths = (PurePath(folder, name) for folder, name in zip(folders, names, strict=True))
         names = [path.relative_to(common).as_posix() for path in paths]
-    return names
+    return [entry.name or name for entry, name in zip(entries, names, strict=True)]
+
+
+def data_files(folder: Path) -> list[Path]:
+    """Those in a folder or below it that `find_files` could read."""
+    files = _inputs(
+        [
+            path
+            for path in sorted(folder.rglob("*"))
+            if "/." not in f"/{path.relative_to(folder).as_posix()}"
+        ]
+    )
+    return [file for file in files if _is_data(Source(file))]
 
 
 def _expand(path: Path, skipped: list[Source]) -> list[Entry]:
     with blaming(Source(path)):
         path = path if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111
         if path.is_dir():
+            if entries := _one_table(path, [Source(file) for file in data_files(path)]):
+                return entries
             files = _folder(path)
             if all(map(_is_hidden, files)) and OutputFolder(path, "fit").names():
                 raise LaminetError(
@@ -77,7 +97,9 @@ def _expand(path: Path, skipped: list[Source]) -> list[Entry]:
                 )
             return _among(files, skipped)
         if path.is_file():
-            return _among(_archive(path), skipped) if _is_zip(path) else [_with_neighbours(path)]
+            if not _is_zip(path):
+                return _with_neighbours(path)
+            return _one_table(path, members := _archive(path)) or _among(members, skipped)
         if path.exists():  # a pipe, which can be read only once
             return [Entry(Source(path, content=path.read_bytes()))]
         matches = [Path(match) for match in sorted(glob.glob(str(path), recursive=True))]  # noqa: PTH207
@@ -86,7 +108,44 @@ def _expand(path: Path, skipped: list[Source]) -> list[Entry]:
             raise LaminetError(_not_found(path))
         if len(found) == 1 or all(map(_is_zip, found)):
             return [entry for file in found for entry in _expand(file, skipped)]
-        return _among([Source(file) for file in found], skipped, any_format=True)
+        root, sources = Path(os.path.commonpath(found)), [Source(file) for file in found]
+        return _one_table(root, sources) or _among(sources, skipped, any_format=True)
+
+
+def _one_table(root: Path, sources: list[Source]) -> list[Entry]:
+    """The parts of a table that was saved in several files, or nothing for other files."""
+    parts = [
+        replace(own, partition=_partition(own.location.relative_to(root).parent))
+        for own in sources
+        if _is_data(own) and not own.location.name.startswith("_")
+    ]
+    is_marked = (root / "_SUCCESS").exists()
+    if not parts or not all(
+        is_marked or own.partition or _PART.fullmatch(own.stem) for own in parts
+    ):
+        return []
+    folders = {own.location.parent for own in parts if not own.partition}
+    if len(folders) > 1:  # each is a table of its own
+        return [
+            entry
+            for folder in sorted(folders)
+            for entry in _one_table(
+                Path(folder), [own for own in parts if own.location.parent == folder]
+            )
+        ]
+    if all(own.format in ("parquet", "pq") for own in parts):
+        return [Entry(Source(root, parts=tuple(parts)))]
+    if not is_marked and not all(own.partition or own.stem.startswith("part") for own in parts):
+        return []
+    whole = (("", root.absolute().name),)
+    parts = [replace(own, partition=own.partition or whole) for own in parts]
+    return [Entry(own, name="/".join(value for _, value in own.partition)) for own in parts]
+
+
+def _partition(folder: PurePath) -> tuple[tuple[str, str], ...]:
+    """The columns and values that folders such as `year=2019` name."""
+    named = (unquote(part).replace("__HIVE_DEFAULT_PARTITION__", "") for part in folder.parts)
+    return tuple((key, value) for key, sign, value in (own.partition("=") for own in named) if sign)
 
 
 def _inputs(paths: list[Path]) -> list[Path]:
@@ -152,6 +211,8 @@ def _companion(source: Source) -> tuple[str, str] | None:
 
 
 def _among(sources: list[Source], skipped: list[Source], any_format: bool = False) -> list[Entry]:
+    if configured := _configured(sources, skipped):
+        return configured
     any_format = any_format or not any(_is_data(own) and not _companion(own) for own in sources)
     data = [source for source in sources if _is_data(source, any_format)]
     networks = [source for source in data if not _companion(source)]
@@ -161,10 +222,42 @@ def _among(sources: list[Source], skipped: list[Source], any_format: bool = Fals
     companions = [source for source in data if _companion(source)]
     if not networks:
         raise LaminetError("It holds no file that could be a network.")
-    entries = [_served(source, companions) for source in networks]
+    lists = [source for source in networks if len(networks) > 1 and _lists_names(source)]
+    lists *= len(lists) == 1
+    entries = [_served(source, companions) for source in networks if source not in lists]
+    entries = [own._replace(nodes=own.nodes or next(iter(lists), None)) for own in entries]
     used = {source for entry in entries for source in entry}
     skipped += [source for source in sources if source not in used and not _is_hidden(source)]
     return entries
+
+
+def _configured(sources: list[Source], skipped: list[Source]) -> list[Entry]:
+    """The files that a configuration of muxViz among them lists."""
+    found = {own: entries for own in sources if (entries := listed_files(own, sources))}
+    if len(names := [own.location.name for own in found]) > 1:
+        raise LaminetError(
+            f"It holds several configurations of muxViz: {listed(names)}. Name the one to read."
+        )
+    entries = next(iter(found.values()), [])
+    used = {*found, *(source for entry in entries for source in entry)}
+    skipped += [own for own in sources if entries and own not in used and not _is_hidden(own)]
+    return entries
+
+
+def _lists_names(source: Source) -> bool:
+    """Whether a file is only words, in one row or one column, as the labels of matrices are."""
+    if source.format not in ("txt", "csv", "tsv"):
+        return False
+    content = next(source.chunks(_LONGEST_LIST), b"")
+    lines = content.decode(errors="replace").strip().splitlines()
+    if len(lines) > 1:
+        is_column = not re.search(rb"[,;\t|]", content) and any(" " not in own for own in lines)
+        names = lines if is_column and not lines[0].startswith(("#", "%", "*")) else []
+    else:
+        names = re.split(r"[,;\t| ]+", "".join(lines))
+    is_header = headings.named_ends(names) or headings.named(names, ("weight", "layer"))
+    is_words = len(content) < _LONGEST_LIST and not any(map(is_number, filter(None, names)))
+    return len(names) > 2 + (len(lines) == 1) and is_words and (len(names) > 12 or not is_header)
 
 
 def _served(source: Source, companions: list[Source]) -> Entry:
@@ -175,13 +268,14 @@ def _served(source: Source, companions: list[Source]) -> Entry:
         is_near = source.location.is_relative_to(other.location.parent)
         if is_near and re.match(rf"{re.escape(prefix)}([_.-]|$)" if prefix else "", source.stem):
             found[kind] = other
-    return Entry(source, **found)
+    return Entry(source, found.get("nodes"), found.get("layers"))
 
 
-def _with_neighbours(path: Path) -> Entry:
+def _with_neighbours(path: Path) -> list[Entry]:
     """`x_multiplex.edges` is served by `x_nodes.txt` and `x_layers.txt` beside it."""
     source = Source(path)
-    if source.format != "edges":
-        return Entry(source)
+    if source.format != "edges" and not is_configuration(source):
+        return [Entry(source)]
     beside = [Source(file) for file in sorted(path.parent.iterdir()) if file.is_file()]
-    return _served(source, [other for other in beside if (_companion(other) or "  ")[1].strip()])
+    companions = [other for other in beside if (_companion(other) or "  ")[1].strip()]
+    return listed_files(source, beside) or [_served(source, companions)]

@@ -1,5 +1,7 @@
 """Which reader a file or a Python object goes to."""
 
+import codecs
+import re
 from collections.abc import Hashable
 from dataclasses import replace
 from importlib import import_module
@@ -11,13 +13,12 @@ from scipy.sparse import issparse
 
 from laminet.errors import LaminetError
 from laminet.io.attributes import read_catalog
-from laminet.io.finding import Entry
 from laminet.io.options import TABLE_OPTIONS, Options
 from laminet.io.part import Catalog, Part, Setting
-from laminet.io.source import Source, blaming
+from laminet.io.source import Entry, Source, blaming
 from laminet.io.tables import headings
-from laminet.io.tables.frames import FrameSheet
-from laminet.io.tables.reading import read_sheet
+from laminet.io.tables.reading import read_table
+from laminet.io.tables.table import Table
 from laminet.network.names import positions_of
 
 # Readers are imported when needed, since some stand on libraries that are slow to load.
@@ -28,51 +29,56 @@ _READERS = {
     **dict.fromkeys(["graphml", "gexf", "xml"], "graphs.xml.read_xml"),
     "gml": "graphs.gml.read_gml",
     "mpx": "graphs.mpx.read_mpx",
+    **dict.fromkeys(["net", "paj"], "graphs.pajek.read_pajek"),
+    "dl": "graphs.ucinet.read_dl",
+    "dta": "statistical.read_stata",
+    **dict.fromkeys(["rds", "rda", "rdata"], "statistical.read_r"),
     "npy": "arrays.read_npy",
     "npz": "arrays.read_npz",
     "mat": "arrays.read_mat",
     "mtx": "arrays.read_mtx",
 }
 _SIGNATURES = {
-    b"PAR1": "parquet",
-    b"\x93NUMPY": "npy",
-    b"MATLAB ": "mat",
-    b"%%MatrixMarket": "mtx",
-    b"<?xml": "xml",
+    rb"PAR1(?![A-Za-z0-9]{12}|[ ,;|\t])": "parquet",
+    rb"\x93NUMPY": "npy",
+    rb"MATLAB ": "mat",
+    rb"%%MatrixMarket": "mtx",
+    rb"<\?xml": "xml",
+    rb"(?i)(\s*+[%#][^\n]*+)*+\s*\*(vertices|network|intra|multilayer|arcs|edges|links)\b": "net",
+    rb"(?i)\s*dl[\s,]+(n[rcm]?\s*=|n[rcm]?\s+\d+\s+[a-z]{2}|format\b)": "dl",
 }
 _REFUSED = {
     **dict.fromkeys(["pkl", "pickle", "gpickle"], "a pickle, which could run code when opened"),
-    **dict.fromkeys(["rds", "rda", "rdata"], "in R's own format"),
     **dict.fromkeys(
-        ["h5", "hdf5", "json", "feather", "zst", "7z", "tar", "tgz"],
+        ["h5", "hdf5", "json", "feather", "zst", "7z", "tar", "tgz", "sav", "dot", "gv", "vna"],
         "not in a format that laminet reads",
     ),
 }
 
 
-def read_file(entry: Entry, options: Options, setting: Setting) -> Part:
+def read_file(entry: Entry, setting: Setting, options: Options) -> Part:
     source = entry.source
     nodes = read_catalog(entry.nodes, "node") if entry.nodes else None
     layers = read_catalog(entry.layers, "layer") if entry.layers else None
     with blaming(source):
-        source.check_expansion()
-        module, _, function = _READERS[_format(source)].rpartition(".")
+        for own in source.parts or [source]:
+            own.check_expansion()
+        module, _, function = _READERS[_format((source.parts or [source])[0])].rpartition(".")
         reader = getattr(import_module(f"laminet.io.{module}"), function)
         part: Part = reader(source, options, replace(setting, nodes=nodes, layers=layers))
+        part = replace(part, additive=True) if source.partition else part
         return _labelled(part, nodes) if nodes else part
 
 
 def _format(source: Source) -> str:
     if source.format in _REFUSED:
         raise LaminetError(f"It is {_REFUSED[source.format]}; save it as CSV, GraphML or .npz.")
-    start = next(source.chunks(16), b"")
-    if start.lower().startswith((b"*vertices ", b"*network ")):
-        raise LaminetError("It is in Pajek's format; save it as CSV or GraphML.")
+    start = next(source.chunks(1 << 14), b"").removeprefix(codecs.BOM_UTF8)
     for signature, name in _SIGNATURES.items():
-        if start.startswith(signature) and (name != "parquet" or not start[4:].isalnum()):
+        if re.match(signature, start):
             return name
-    # Some tools give the ending .mat to a matrix in plain text.
-    is_text = source.format == "mat" and start.isascii() and b"\0" not in start
+    # Some tools give the ending .mat to a matrix in plain text, and .net to an edge list.
+    is_text = source.format in ("mat", "net") and start[:16].isascii() and b"\0" not in start[:16]
     return source.format if source.format in _READERS and not is_text else "text"
 
 
@@ -97,10 +103,14 @@ def read_object(item: Any, options: Options, setting: Setting) -> Part:
         return read_graph_object(item, options, setting)
     if isinstance(item, pd.Series) and item.index.nlevels > 1:  # as `groupby` returns
         item = item.to_frame("weight").reset_index()
+    if isinstance(item, pd.DataFrame) and 0 < len(item) == item.shape[1] - 1:
+        labels = item.iloc[:, 0]  # a matrix may keep its labels in a column
+        is_labelled = {*map(str, labels)} == {*map(str, item.columns[1:])} and len(item) > 2
+        item = item.iloc[:, 1:].set_axis(pd.Index(labels)) if is_labelled else item
     if isinstance(item, pd.DataFrame) and not _is_matrix(item, options):
         options.allow("a data frame", *TABLE_OPTIONS)
         is_indexed = item.index.nlevels > 1 and all(name is not None for name in item.index.names)
-        return read_sheet(FrameSheet(item.reset_index() if is_indexed else item), options, setting)
+        return read_table(Table(item.reset_index() if is_indexed else item), options, setting)
     if isinstance(item, pd.DataFrame | np.ndarray) or issparse(item):
         from laminet.io.arrays import read_array
 

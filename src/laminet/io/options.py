@@ -1,5 +1,6 @@
 """What a user has said about how to read a network."""
 
+import shlex
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, fields
 from typing import Any
@@ -32,6 +33,7 @@ class Options:
     encoding: str | None = None
     sheet: str | None = None
     layer_axis: int | None = None
+    variables: str | Sequence[str] | None = None
     absent: str = "isolated"
 
     def __post_init__(self) -> None:
@@ -59,3 +61,14 @@ class Options:
 def option(keyword: str) -> str:
     """A keyword for a message, as Python and the command spell it."""
     return f"{keyword} (--{keyword.replace('_', '-')})"
+
+
+def spelled(**keywords: Any) -> str:
+    """Keywords with their values, ready to be pasted into Python or after the command."""
+    flags = [
+        f"--{name.replace('_', '-')} {shlex.quote('none' if own is False else str(own))}"
+        for name, value in keywords.items()
+        for own in (value if isinstance(value, list) else [value])
+    ]
+    python = ", ".join(f"{name}={value!r}" for name, value in keywords.items())
+    return f"{python} ({' '.join(flags)})".replace("\n", "\\n")

@@ -37,7 +37,11 @@ class Part:
     matched: frozenset[tuple[Hashable, Hashable]] = frozenset()
     # A table's columns, and whether nothing in it shows that its rows are edges.
     columns: tuple[Hashable, ...] = ()
-    is_doubtful: bool = False
+    may_be_stray: bool = False
+    # The id and the label of each node, where it has both.
+    keys: pd.DataFrame | None = None
+    # How far a matrix's empty cells look like its zeros: see `matrix_habits.empty_share`.
+    empty_share: float | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +53,15 @@ class Catalog:
     attributes: pd.DataFrame
     # Whether it came from another file, which only its name tied to the edges.
     is_beside: bool = False
+    labels: pd.Index | None = None  # which need not differ from one another
+
+    def keys(self, nodes: pd.Index) -> pd.DataFrame | None:
+        """The id and label of the declared nodes, and of the other `nodes` that follow them."""
+        if self.labels is None:
+            return None
+        ids = self.ids.append(nodes[len(self.ids) :])
+        labels = pd.Series(self.labels.where(self.labels != ""))
+        return pd.DataFrame({"id": pd.Series(ids), "label": labels})
 
     def is_unrelated_to(self, values: pd.Index) -> bool:
         matches = (values.isin(own).any() for own in (self.ids, self.names))
@@ -67,6 +80,7 @@ class Setting:
     nodes: Catalog | None = None
     layers: Catalog | None = None
     spills: bool = False
+    empty_is_zero: bool | None = None  # what matrices that are read together have settled on
 
 
 def positions_among(values: pd.Index, catalog: Catalog | None) -> tuple[np.ndarray, pd.Index]:

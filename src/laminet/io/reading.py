@@ -12,12 +12,12 @@ import numpy as np
 from laminet.errors import LaminetError
 from laminet.io.attributes import attribute_table
 from laminet.io.combining import from_many, from_part
-from laminet.io.doubts import with_doubts
-from laminet.io.finding import Entry, find_files, layer_names
+from laminet.io.finding import find_files, layer_names
 from laminet.io.formats import read_file, read_object
+from laminet.io.notes import with_notes_on_names
 from laminet.io.options import Options, option
 from laminet.io.part import Setting
-from laminet.io.source import blaming
+from laminet.io.source import Entry, Source, blaming
 from laminet.network.multiplex import Multiplex
 from laminet.network.place import Place
 from laminet.progress import stage
@@ -43,6 +43,7 @@ def read(
     encoding: str | None = None,
     sheet: str | None = None,
     layer_axis: int | None = None,
+    variables: str | Sequence[str] | None = None,
     client: Any = None,
 ) -> Multiplex:
     """Read a file, folder, glob or list of files; a data frame; or graphs or matrices.
@@ -70,12 +71,14 @@ def read(
         encoding: The encoding of text that is not UTF-8, UTF-16 or Windows-1252.
         sheet: The one sheet of a workbook to read.
         layer_axis: The axis, 0 or 2, along which a three-dimensional array holds its layers.
+        variables: Which variables of a `.mat`, `.npz` or R file to read, by name or by a pattern
+            such as "aal_*".
         client: A `dask.distributed.Client` whose workers are to keep the layers. Several files
             are read by the workers themselves, which must find them at the same paths.
     """
     options = Options(
         layer_column, from_column, to_column, weight_column, where, time_column, time_bin,
-        date_format, header, separator, decimal, encoding, sheet, layer_axis, absent,
+        date_format, header, separator, decimal, encoding, sheet, layer_axis, variables, absent,
     )  # fmt: skip
     place = None
     if client is not None:
@@ -99,7 +102,7 @@ def read_into(source: Any, options: Options, place: Place | None = None) -> Mult
         raise LaminetError("Nothing was given to read.")
     if not isinstance(items, Mapping) and all(map(_is_path, items)):
         return _read_files(items, options, place)
-    return with_doubts(_read_objects(items, options, place))
+    return with_notes_on_names(_read_objects(items, options, place))
 
 
 def with_attributes(net: Multiplex, nodes: Any, layers: Any) -> Multiplex:
@@ -127,46 +130,47 @@ def _read_files(paths: Sequence[Any], options: Options, place: Place | None) -> 
                 )
             return open_store(Path(folder), place)
     entries, notes = find_files(paths)
-    names = layer_names([entry.source for entry in entries])
+    names = layer_names(entries)
     if len(entries) == 1:
-        part = read_file(entries[0], options, Setting(spills=place is not None))
+        part = read_file(entries[0], Setting(spills=place is not None), options)
         with blaming(entries[0].source):
             net = from_part(part, names[0], options, place)
     else:
         # Other machines have other working folders.
         items = entries if place is None else [_anchored(entry) for entry in entries]
-        read = partial(read_file, options=options, setting=Setting(is_one_of_many=True))
-        net = from_many(
-            items, names, read, options, place, [str(entry.source) for entry in entries]
-        )
+        read, files = partial(read_file, options=options), [str(own.source) for own in entries]
+        net = from_many(items, names, read, options, Setting(), place, files)
     for listing in dict.fromkeys(entry.layers for entry in entries if entry.layers):
         if net.layer_attributes.empty and listing.stem.lower() == "participants":
             net = with_attributes(net, None, listing.path) if listing.member is None else net
-    return with_doubts(replace(net, notes=(*notes, *net.notes)))
+    return with_notes_on_names(replace(net, notes=(*notes, *net.notes)))
 
 
 def _anchored(entry: Entry) -> Entry:
-    sources = {name: own for name, own in entry._asdict().items() if own}
-    return Entry(**{name: replace(own, path=own.path.absolute()) for name, own in sources.items()})
+    def anchored(source: Any) -> Any:
+        if not isinstance(source, Source):
+            return source
+        return replace(source, path=source.path.absolute(), parts=(*map(anchored, source.parts),))
+
+    return Entry(*map(anchored, entry))
 
 
 def _read_objects(items: Any, options: Options, place: Place | None) -> Multiplex:
     named = dict(items) if isinstance(items, Mapping) else dict(enumerate(items))
-    setting = Setting(is_one_of_many=len(named) > 1)
-    read = partial(_read_named, options=options, setting=setting)
+    read = partial(_read_named, options=options)
     if len(named) == 1:
         ((name, item),) = named.items()
-        return from_part(read((name, item)), name, options, place)
-    return from_many(list(named.items()), list(named), read, options, place)
+        return from_part(read((name, item), Setting()), name, options, place)
+    return from_many(list(named.items()), list(named), read, options, Setting(), place)
 
 
-def _read_named(named: tuple[Hashable, Any], options: Options, setting: Setting) -> Any:
+def _read_named(named: tuple[Hashable, Any], setting: Setting, options: Options) -> Any:
     name, item = named
     if _is_path(item):
         entries, _ = find_files([item])
         if len(entries) > 1:
             raise LaminetError(f"Layer {name!r} must be one file, but {item!r} is several.")
-        return read_file(entries[0], options, setting)
+        return read_file(entries[0], setting, options)
     if not setting.is_one_of_many:
         return read_object(item, options, setting)
     with blaming(f"Layer {name!r}"):

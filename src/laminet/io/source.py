@@ -8,11 +8,13 @@ import os
 import re
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from importlib import import_module
+from itertools import accumulate
 from pathlib import Path, PurePath
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 from laminet.errors import LaminetError
 from laminet.network.limits import FREE_BYTES, MAX_DOCUMENT_BYTES, MAX_EXPANSION, check_expansion
@@ -29,11 +31,16 @@ _DAMAGE = (EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile)
 
 @dataclass(frozen=True)
 class Source:
-    """A file, or a `member` of a zip file. `content` stands in for what cannot be opened twice."""
+    """A file, or a `member` of a zip file. `content` stands in for what cannot be opened twice.
+
+    A folder that is one table has `parts`, each with the `partition` that its subfolders name.
+    """
 
     path: Path
     member: str | None = None
     content: bytes | None = None
+    parts: tuple["Source", ...] = ()
+    partition: tuple[tuple[str, str], ...] = ()
 
     @classmethod
     def given(cls, path: Any) -> "Source":
@@ -90,7 +97,18 @@ class Source:
 
     def whole(self) -> bytes:
         """All the bytes, for a format that is parsed in one piece."""
-        return joined(self.chunks(1 << 22))
+        self.check_document()
+        return b"".join(self.chunks(1 << 22))
+
+    def check_document(self) -> None:
+        """Refuse a file that is too large to parse in one piece, before any of it is kept."""
+        is_large = self.is_plain and self.path.stat().st_size > MAX_DOCUMENT_BYTES
+        sizes = accumulate(map(len, () if self.is_plain else self.chunks(1 << 22)))
+        if is_large or any(size > MAX_DOCUMENT_BYTES for size in sizes):
+            raise LaminetError(
+                f"It is past the limit of {MAX_DOCUMENT_BYTES >> 20:,} MB for its format; "
+                "save it as a table of edges."
+            )
 
     def seekable(self) -> Path | IO[bytes]:
         """The path of a plain file, or else its bytes, for a library that jumps about in them."""
@@ -115,16 +133,13 @@ class Source:
                 raise LaminetError(f"It is damaged or cut short ({error}).") from None
 
 
-def joined(chunks: Iterable[bytes]) -> bytes:
-    content = io.BytesIO()
-    for chunk in chunks:
-        content.write(chunk)
-        if content.tell() > MAX_DOCUMENT_BYTES:
-            raise LaminetError(
-                f"It is past the limit of {MAX_DOCUMENT_BYTES >> 20:,} MB for its format; "
-                "save it as a table of edges."
-            )
-    return content.getvalue()
+class Entry(NamedTuple):
+    """A file of edges or matrices, the files that name its nodes and layers, and a given name."""
+
+    source: Source
+    nodes: Source | None = None
+    layers: Source | None = None
+    name: str | None = None
 
 
 def _member(archive: IO[bytes], name: str) -> IO[bytes]:
@@ -143,6 +158,14 @@ def zip_members(file: Path | IO[bytes], free: int = FREE_BYTES) -> list[zipfile.
     return members
 
 
+def extra(module: str, name: str, purpose: str) -> Any:
+    """A library that only one of laminet's extras installs."""
+    try:
+        return import_module(module)
+    except ImportError:
+        raise LaminetError(f"{purpose} need the extra {name!r}: pip install {module}.") from None
+
+
 @contextmanager
 def parsing(kind: str) -> Iterator[None]:
     """Turn whatever a library raises on a malformed file into one line."""
@@ -150,6 +173,8 @@ def parsing(kind: str) -> Iterator[None]:
         yield
     except LaminetError:
         raise
+    except MemoryError:
+        raise LaminetError(f"There is too little memory to read it as {kind}.") from None
     except Exception as error:
         reason = str(error).strip().partition("\n")[0][:200] or type(error).__name__
         raise LaminetError(f"It cannot be read as {kind}: {reason}") from None

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
+from fnmatch import fnmatchcase
 from typing import Any
 
 import numpy as np
@@ -10,12 +11,13 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from laminet.errors import LaminetError
-from laminet.io.options import Options, option
+from laminet.io.options import Options, option, spelled
 from laminet.io.part import Part
 from laminet.io.source import parsing
+from laminet.io.tables.plausibility import TIME_SERIES
 from laminet.network.building import layer_from_matrix
 from laminet.network.limits import check_cells, check_declared
-from laminet.network.names import as_index, listed
+from laminet.network.names import as_index, find, listed, split_list
 from laminet.network.ordering import natural_order
 
 _FOR_LAYERS = re.compile(r"layer|subj|participant|year|time|session|scan|network", re.IGNORECASE)
@@ -24,8 +26,9 @@ _NAMING = re.compile(r"name|node|layer|year|^ids?$|_ids?$", re.IGNORECASE)
 
 def from_variables(variables: Mapping[str, Any], options: Options, usual_axis: int) -> Part:
     """A stack, a cell array or a variable for each layer, and any vectors of labels beside them."""
+    every, variables = variables, chosen(variables, options)
     has_stack = any(np.ndim(value) == 3 for value in variables.values())
-    options.allow("this kind of matrix", *["layer_axis"] * has_stack)
+    options.allow("this kind of matrix", *["layer_axis"] * has_stack, "variables")
     groups = {name: _matrices(value, options, usual_axis) for name, value in variables.items()}
     groups = {name: group for name, group in groups.items() if group}
     if not groups:
@@ -34,10 +37,11 @@ def from_variables(variables: Mapping[str, Any], options: Options, usual_axis: i
             for name, value in variables.items()
         ]
         raise LaminetError(
-            f"It holds no square matrix of numbers, only {listed(shapes) or 'nothing'}."
+            f"It holds no square matrix of numbers, only {listed(shapes) or 'nothing'}. "
+            f"{TIME_SERIES} If rows and columns are two kinds of node, save a row for each edge."
         )
     layers = _layers(groups)
-    n_nodes = _common_size(layers)
+    n_nodes = _common_size(groups)
     check_declared(n_nodes, len(layers), sum(matrix.size for matrix in layers.values()))
     is_single = len(layers) == 1
     part = Part(
@@ -46,8 +50,32 @@ def from_variables(variables: Mapping[str, Any], options: Options, usual_axis: i
         None if is_single else as_index(list(layers)),
         (layer_from_matrix(matrix, name) for name, matrix in layers.items()),
     )
-    others = {name: value for name, value in variables.items() if name not in groups}
-    return _with_labels(part, others, may_name_layers=len(groups) == 1)
+    # Of several vectors that could name the nodes, that whose name is most like a matrix's does.
+    beside = every if variables.keys() == groups.keys() else variables
+    others = sorted(
+        (name for name in beside if name not in groups),
+        key=lambda name: -max(_n_shared(name, own) for own in groups),
+    )
+    return _with_labels(part, {name: every[name] for name in others}, len(groups) == 1)
+
+
+def _n_shared(name: str, other: str) -> int:
+    """How many words two names have in common, as `aal_labels` and `aal_counts` have one."""
+    return len({*re.split(r"[._]", name)} & {*re.split(r"[._]", other)})
+
+
+def chosen(variables: Mapping[str, Any], options: Options) -> dict[str, Any]:
+    """The variables that the options name, and the fields of those that are structs."""
+    if options.variables is None:
+        return dict(variables)
+    patterns = [own for text in as_index(options.variables) for own in split_list(str(text))]
+    found = set()
+    for pattern in patterns:
+        forms = (pattern, f"{pattern}.*", f"*.{pattern}")
+        names = [name for name in variables if any(fnmatchcase(name, own) for own in forms)]
+        last = pattern.rpartition(".")[2]
+        found.update(names or [list(variables)[find(as_index(list(variables)), last, "variable")]])
+    return {name: value for name, value in variables.items() if name in found}
 
 
 def _matrices(value: Any, options: Options, usual_axis: int) -> list[Any]:
@@ -119,15 +147,23 @@ def _layers(groups: dict[str, list[Any]]) -> dict[Hashable, Any]:
     }
 
 
-def _common_size(layers: dict[Hashable, Any]) -> int:
-    (first, matrix), *others = layers.items()
-    for name, other in others:
-        if other.shape != matrix.shape:
-            raise LaminetError(
-                f"Matrix {first!r} has {matrix.shape[0]:,} rows and {name!r} has "
-                f"{other.shape[0]:,}. Matrices of different sizes need labels to be aligned."
+def _common_size(groups: dict[str, list[Any]]) -> int:
+    sizes: dict[int, list[str]] = {}
+    for name, group in groups.items():
+        for size in dict.fromkeys(matrix.shape[0] for matrix in group):
+            sizes.setdefault(size, []).append(name)
+    (size, names), *others = sizes.items()
+    if others:
+        choices = "; or ".join(spelled(variables=",".join(own)) for own in list(sizes.values())[:4])
+        raise LaminetError(
+            f"Matrix {names[0]!r} has {size:,} rows and {others[0][1][0]!r} has {others[0][0]:,}. "
+            + (
+                f"Choose those of one size: {choices}."
+                if len(groups) > 1
+                else "Give them one size."
             )
-    return matrix.shape[0]
+        )
+    return size
 
 
 def _with_labels(part: Part, variables: Mapping[str, Any], may_name_layers: bool) -> Part:
@@ -177,6 +213,16 @@ def _names(vectors: dict[str, pd.Index]) -> pd.Index | None:
     if not (found := [name for name in named if name in texts] or texts or named):
         return None
     names = vectors.pop(found[0])
+    for other in [name for name in found if name in vectors]:
+        if (
+            other in texts
+            and set(vectors[other]) == set(names)
+            and not vectors[other].equals(names)
+        ):
+            raise LaminetError(
+                f"{found[0]!r} and {other!r} list the nodes in different orders. Save the matrices "
+                "in one order, or each with its names in a file of its own."
+            )
     is_whole = names.dtype.kind == "f" and np.array_equal(
         names, np.clip(names, -1e15, 1e15).round()
     )

@@ -27,9 +27,15 @@ class Disk(Place):
     def __init__(self) -> None:
         super().__init__()
         self._scratch = tempfile.TemporaryDirectory(prefix="laminet-", ignore_cleanup_errors=True)
+        self._held: list[Handle] = []
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Disk, ()
+
+    def mapped_copy(self, item: Any) -> Any:
+        """The item with its arrays mapped from a file, which lasts as long as this place."""
+        self._held.append(handle := self.put(item))
+        return handle()
 
     def new_file(self) -> Path:
         return Path(self._scratch.name, uuid.uuid4().hex)

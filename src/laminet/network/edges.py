@@ -55,7 +55,8 @@ def layers_from_edges(
         layer, tally = layer_from_edges(n_nodes, rows, columns, weights, undirected[position])
         if absent == "unobserved":
             unlisted = np.ones(n_nodes, bool)
-            unlisted[rows] = unlisted[columns] = False
+            seen = slice(None) if weights is None else ~np.isnan(weights)
+            unlisted[rows[seen]] = unlisted[columns[seen]] = False
             layer = hiding(layer, np.flatnonzero(unlisted))
         return layer, tally
 

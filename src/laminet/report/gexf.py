@@ -82,7 +82,7 @@ def _escaped(value: Any) -> str:
 
 
 def _double(value: float) -> str:
-    return f"{value:.15g}".replace("inf", "INF")
+    return f"{value:.15g}".replace("inf", "Infinity")
 
 
 _TEXTS = {"b": lambda x: str(x).lower(), "i": str, "u": str, "f": _double}

@@ -4,12 +4,11 @@ import lzma
 import unicodedata
 from itertools import permutations
 
-import numpy as np
 import pytest
 from networks import arcs, pairs, refusal
 
 import laminet as ln
-from laminet.io.tables import coded, delimited
+from laminet.io.tables import delimited, table
 
 CLEAN = """year,exporter,importer,tonnes
 2019,Côte d'Ivoire,NA,1234.5
@@ -116,19 +115,14 @@ def test_names_are_text_wherever_they_first_appear(write, first, layout):
 
 
 def test_what_comes_late_in_a_large_file_is_read_as_if_it_came_first(write, monkeypatch):
-    monkeypatch.setattr(delimited, "BLOCK_BYTES", 500)
+    monkeypatch.setattr(delimited, "_BLOCK_BYTES", 500)
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 100)
     rows = "".join(f"{at}\t{at + 1}\t3\r\n" for at in range(400))
     long = "a long name " * 9 + "é"
     late = f'007\t"{long}"\t1,5\r\n' + "".join(f'"x\r\n{at}"\t7\t1\r\n' for at in range(99))
     found = pairs(ln.read(write(("from\tto\tweight\r\n" + rows + late).encode("cp1252"))))
     assert len(found) == 500
     assert (found["007", long], found["7", "8"], found["x\n98", "7"]) == (1.5, 3, 1)
-
-
-def test_names_that_share_a_hash_stay_distinct(monkeypatch):
-    monkeypatch.setattr(coded, "_MIXER", np.uint64(0))
-    names = np.array([b"account-number-1", b"account-number-2", b"account-number-1"])
-    assert coded.coded(names).codes.tolist() == [0, 1, 0]
 
 
 def test_repeats_are_summed_and_loops_dropped_and_both_counted(write):

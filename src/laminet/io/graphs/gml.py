@@ -1,6 +1,7 @@
 """GML. NetworkX's reader refuses repeated edges, shared labels and any text that is not ASCII."""
 
 import html
+import math
 import re
 from collections.abc import Iterator
 
@@ -20,7 +21,10 @@ def read_gml(source: Source, options: Options, setting: Setting) -> Part:
     options.allow("a graph file", *EDGE_OPTIONS, "encoding")
     graph = Graph(undirected=True)
     n_graphs = 0
-    for path, record in _records(Text(source, options.encoding).whole()):
+    text = Text(source, options.encoding).whole()
+    if text.startswith('Creator "igraph'):  # which leaves out a weight that is NaN
+        graph.unweighted = math.nan
+    for path, record in _records(text):
         if path == ["graph", "node"]:
             graph.add_node(_taken(record, "id", "A node"), record)
         elif path == ["graph", "edge"]:

@@ -32,12 +32,12 @@ def read_mpx(source: Source, options: Options, setting: Setting) -> Part:
     if options.absent == "unobserved":  # a vertex is present in its layer even with no edge
         for _, (actor, layer, *_) in sections["VERTICES"]:
             graph.add_edge(actor, actor, {"layer": layer, "weight": 0})
-    declared = {cells[0]: cells[1:2] for _, cells in sections["LAYERS"] if _is_layer(cells)}
+    declared: dict[str, set[str]] = defaultdict(set)
+    for name, *features in (cells for _, cells in sections["LAYERS"] if _is_layer(cells)):
+        declared[name].update(map(str.upper, features))
     used = as_index(list({edge["layer"] for edge in graph.edges} - declared.keys()))
     layers = as_index([*declared, *used[natural_order(used)]])
-    graph.undirected = [
-        name for name in layers if "".join(declared.get(name, "")).upper() != "DIRECTED"
-    ]
+    graph.undirected = [name for name in layers if "DIRECTED" not in declared.get(name, ())]
     if options.layer_column is None and options.time_bin is None:
         options = replace(options, layer_column="layer") if graph.edges else options
         if options.where is None:
@@ -69,7 +69,10 @@ def _sections(text: Text) -> _Sections:
 
 def _is_layer(cells: list[str]) -> bool:
     """Rather than the direction of the edges between two layers."""
-    return bool(cells[0]) and (len(cells) < 3 or cells[2].upper() not in ("DIRECTED", "UNDIRECTED"))
+    features = ("", "DIRECTED", "UNDIRECTED", "LOOPS", "NO LOOPS", "WEIGHTED", "UNWEIGHTED")
+    return bool(cells[0]) and (
+        len(cells) < 3 or cells[1] == cells[0] or cells[1].upper() in features
+    )
 
 
 def _add_actors(graph: Graph, sections: _Sections) -> None:
@@ -101,10 +104,11 @@ def _add_edges(graph: Graph, sections: _Sections) -> int:
 
 
 def _attributes(declared: list[tuple[int, list[str]]], layer: str, values: list[str]) -> Attributes:
-    """An attribute is declared as `name, type` for every layer, or as `layer, name, type`."""
+    """Those declared as `layer, name, type` come first, and then those for all, as `name, type`."""
     if not values:
         return {}
-    names = [cells[-2] for _, cells in declared if len(cells) > 1 and cells[:-2] in ([], [layer])]
+    rows = [list(filter(None, cells)) for _, cells in declared]
+    names = [own[-2] for owner in ([layer], []) for own in rows if own[1:] and own[:-2] == owner]
     return dict(zip(names, values, strict=False))
 
 

@@ -1,5 +1,6 @@
 """Graphs of NetworkX and igraph, whose nodes keep their names and order."""
 
+from dataclasses import replace
 from typing import Any
 
 from laminet.io.graphs.graph import Graph, read_graph
@@ -10,8 +11,14 @@ from laminet.network.names import as_names
 
 def read_graph_object(item: Any, options: Options, setting: Setting) -> Part:
     options.allow("a graph", *EDGE_OPTIONS)
-    graph = _from_igraph(item) if hasattr(item, "vs") else _from_networkx(item)
-    return read_graph(graph, graph.catalog(is_text=False), options, setting)
+    if not hasattr(item, "vs"):
+        graph = _from_networkx(item)
+        nodes = replace(graph.catalog(is_text=False), labels=None)  # a node is its own key
+    else:
+        graph = _from_igraph(item)
+        nodes = graph.catalog(is_text=False)
+        nodes = replace(nodes, labels=None) if "name" in item.vs.attributes() else nodes
+    return read_graph(graph, nodes, options, setting)
 
 
 def _from_networkx(item: Any) -> Graph:
@@ -29,11 +36,14 @@ def _from_networkx(item: Any) -> Graph:
 
 
 def _from_igraph(item: Any) -> Graph:
-    has_names = "name" in item.vs.attributes()
-    names = as_names(item.vs["name"], "node").tolist() if has_names else range(item.vcount())
+    """Vertices are known by their `name`, or else their `id`, or else their position."""
+    key = next((key for key in ("name", "id") if key in item.vs.attributes()), None)
+    names = as_names(item.vs[key], "node").tolist() if key else list(range(item.vcount()))
+    if all(isinstance(name, float) and name.is_integer() for name in names):  # as read from GML
+        names = list(map(int, names))
     graph = Graph(not item.is_directed())
     for name, vertex in zip(names, item.vs, strict=True):
-        graph.add_node(name, {k: v for k, v in vertex.attributes().items() if k != "name"})
+        graph.add_node(name, {k: v for k, v in vertex.attributes().items() if k != key})
     for edge in item.es:
         attributes = {key: value for key, value in edge.attributes().items() if value is not None}
         graph.add_edge(names[edge.source], names[edge.target], attributes)

@@ -4,31 +4,25 @@ They are read with the standard library, since NetworkX refuses mixed directions
 ids, and forgets which way round an undirected edge was listed.
 """
 
+import math
 import re
 from collections.abc import Iterator
-from xml.etree.ElementTree import Element, TreeBuilder, XMLParser
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
 
 from laminet.errors import LaminetError
 from laminet.io.combining import merged_parts
+from laminet.io.graphs.dynamics import Spell, TimedEdge, add_timed_edges, parse_timeset
 from laminet.io.graphs.graph import Attributes, Graph, read_graph
 from laminet.io.options import EDGE_OPTIONS, Options
 from laminet.io.part import Part, Setting
 from laminet.io.source import Source, parsing
-from laminet.io.text import Text, cleaned
+from laminet.io.tables.headings import is_weight
+from laminet.io.text import cleaned
 
 # The name of each declared attribute by its owner ("node" or "edge") and id, and their defaults.
 _Names = dict[tuple[str, str], str]
 _Defaults = dict[str, Attributes]
-
-
-class _Builder(TreeBuilder):
-    """Drops namespaces, which differ from version to version of each format."""
-
-    def start(self, tag: str, attributes: dict[str, str], /) -> Element:
-        return super().start(tag.rpartition("}")[2], attributes)
-
-    def end(self, tag: str, /) -> Element:
-        return super().end(tag.rpartition("}")[2])
 
 
 def read_xml(source: Source, options: Options, setting: Setting) -> Part:
@@ -39,25 +33,38 @@ def read_xml(source: Source, options: Options, setting: Setting) -> Part:
     if root.tag not in ("graphml", "gexf") or not elements:
         raise LaminetError("It holds no graph in GraphML or GEXF.")
     names, defaults = _declared(root)
-    parts = []
-    for element in elements:
-        graph = _graph(element, names, defaults)
-        # Gephi and igraph number their nodes, and keep the names beside the numbers.
-        is_numbered = list(graph.nodes) == [f"n{at}" for at in range(len(graph.nodes))]
-        naming = ("label",) if root.tag == "gexf" else ("name", "label", "id") * is_numbered
-        parts.append(read_graph(graph, graph.catalog(naming), options, setting))
     ids = [element.get("id", str(position)) for position, element in enumerate(elements)]
-    return parts[0] if len(parts) == 1 else merged_parts(parts, ids, options)
+    ids = ids if len(set(ids)) == len(ids) else list(map(str, range(len(ids))))
+
+    def read(name: str, setting: Setting) -> Part:
+        graph, timed = _graph(elements[ids.index(name)], names, defaults, options)
+        if any(owner == "edge" and key.startswith("e_") for owner, key in names):
+            graph.unweighted = math.nan  # igraph leaves out a weight that is NaN
+        # Gephi, yEd and igraph number their nodes, and keep the names beside the numbers.
+        is_numbered = list(graph.nodes) == [f"n{at}" for at in range(len(graph.nodes))]
+        is_labelled = root.tag == "gexf" or root.find(".//NodeLabel") is not None
+        naming = ("name", "label", "id") * is_numbered or ("label",) * is_labelled
+        return read_graph(
+            graph, graph.catalog(("label",) if root.tag == "gexf" else naming), timed, setting
+        )
+
+    return merged_parts(ids, read, options, setting)
 
 
 def _parsed(source: Source, options: Options) -> Element:
-    text = Text(source, options.encoding).whole().lstrip()
-    if "<!ENTITY" in text:
+    """Without namespaces, which differ from version to version of each format."""
+
+    def refuse(*_: object) -> None:
         raise LaminetError("It declares XML entities, which could expand without limit.")
+
+    tree, content = TreeBuilder(), source.whole().lstrip()
     with parsing("XML"):
-        parser = XMLParser(target=_Builder())
-        parser.feed(re.sub(r"\A<\?xml[^>]*>", "", text))
-        return parser.close()
+        parser = expat.ParserCreate(options.encoding)
+        parser.StartElementHandler = lambda tag, own: tree.start(tag.rpartition(":")[2], own)
+        parser.EndElementHandler = lambda tag: tree.end(tag.rpartition(":")[2])
+        parser.CharacterDataHandler, parser.EntityDeclHandler = tree.data, refuse
+        parser.Parse(content, True)
+        return tree.close()
 
 
 def _declared(root: Element) -> tuple[_Names, _Defaults]:
@@ -74,21 +81,52 @@ def _declared(root: Element) -> tuple[_Names, _Defaults]:
     return names, defaults
 
 
-def _graph(element: Element, names: _Names, defaults: _Defaults) -> Graph:
+def _graph(
+    element: Element, names: _Names, defaults: _Defaults, options: Options
+) -> tuple[Graph, Options]:
+    """The graph, and the options that divide it by time if it is dynamic."""
     if element.find("hyperedge") is not None:
         raise LaminetError("It has hyperedges, which join more than two nodes.")
     usual = element.get("edgedefault") or element.get("defaultedgetype") or "undirected"
     edges = [(edge, _is_directed(edge, usual)) for edge in element.iter("edge")]
-    graph = Graph(undirected=not any(is_directed for _, is_directed in edges))
+    graph, lives = Graph(undirected=not any(is_directed for _, is_directed in edges)), {}
     for node in element.iter("node"):
         graph.add_node(_required(node, "id"), defaults["node"] | dict(_attributes(node, names)))
+        lives[_required(node, "id")] = _spells(node)
+    timed: list[TimedEdge] = []
     for edge, is_directed in edges:
         first, second = _required(edge, "source"), _required(edge, "target")
         attributes = defaults["edge"] | dict(_attributes(edge, names))
-        graph.add_edge(first, second, attributes)
+        weights = []
+        for own in edge.iter("attvalue"):
+            name = names.get(("edge", own.get("for", "")), own.get("for", ""))
+            if (spell := _spell(own)) and is_weight(name):
+                weights.append(spell._replace(weight=own.get("value", "")))
+                attributes.pop(name, None)
+        timed.append((first, second, attributes, _spells(edge), weights))
         if not is_directed and not graph.undirected and first != second:
-            graph.add_edge(second, first, attributes)
-    return graph
+            timed.append((second, first, *timed[-1][2:]))
+    return graph, add_timed_edges(graph, timed, options, lives)
+
+
+def _spells(element: Element) -> list[Spell]:
+    """When a node or an edge of GEXF exists."""
+    lists = {"timestamps": True, "intervals": False}
+    found = [
+        _spell(own) for own in (element, *element.findall("spells/*"), *element.findall("slices/*"))
+    ]
+    found += [
+        own for key in lists for own in parse_timeset(element.get(key, ""), False, lists[key])
+    ]
+    return [spell for spell in found if spell]
+
+
+def _spell(element: Element) -> Spell | None:
+    sides, instant = ("start", "end"), element.get("timestamp", "")
+    start, end = (instant or element.get(own) or element.get(f"{own}open", "") for own in sides)
+    start, end = (re.sub(r"(?i)^[-+]?inf(inity)?$", "", own.strip()) for own in (start, end))
+    is_open = "startopen" in element.attrib, "endopen" in element.attrib
+    return Spell(start, end, None, is_open) if start or end else None
 
 
 def _is_directed(edge: Element, usual: str) -> bool:
@@ -105,6 +143,8 @@ def _attributes(element: Element, names: _Names) -> Iterator[tuple[str, str]]:
     for name in ("label", "weight", "kind", "start", "timestamp"):
         if value := element.get(name):
             yield name, cleaned(value)
+    if element.tag == "node" and (label := cleaned(element.findtext("data//NodeLabel", ""))):
+        yield "label", label  # as yEd draws it
     for child in element:
         for own in child if child.tag == "attvalues" else [child] * (child.tag == "data"):
             key, value = own.get("key") or own.get("for", ""), own.get("value", own.text)

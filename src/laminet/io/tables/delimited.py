@@ -1,132 +1,138 @@
-"""A text table, cut into blocks that several threads parse."""
+"""A text table. DuckDB parses a copy of it in UTF-8, without titles and comments."""
 
 import re
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from functools import partial
-from itertools import islice
+import tempfile
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 
+import duckdb
 import numpy as np
-import pandas as pd
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options
-from laminet.io.tables.coded import Coded, Values
-from laminet.io.tables.count_line import count_line
-from laminet.io.tables.dialect import ATTRIBUTES, COMMENT, SPACES, Grid, Row
-from laminet.io.tables.header import find_start
-from laminet.io.tables.numbers import has_plain_marks
-from laminet.io.tables.sheet import Block, NotPlainNumbers, Sheet
-from laminet.io.tables.tokenizer import Tokenizer, TooManyCells
-from laminet.io.text import cleaned
-from laminet.linalg.threads import parallel_map, thread_count
+from laminet.io.source import parsing
+from laminet.io.tables.grid import COMMENT, SPACES, Grid, Row
+from laminet.io.tables.header import Start, find_start, too_many_cells
+from laminet.io.tables.numbers import is_number
+from laminet.io.tables.query import QueryTable, connection
+from laminet.io.tables.table import Columns
+from laminet.network.limits import MAX_LINE_BYTES
 from laminet.network.names import plural
 
-BLOCK_BYTES = 1 << 23
-_MOST_THREADS = 8  # each holds a block, and more gain little
+_BLOCK_BYTES = 1 << 20
 _COMMENTS = re.compile(rf"^{COMMENT}\n".encode(), re.MULTILINE)
-_DICTS = re.compile(ATTRIBUTES.encode(), re.MULTILINE)
-# `numpy.savetxt` writes node 7 as 7.000000000000000000e+00.
-_SAVED_BY_NUMPY = re.compile(r"\d\.\d{18}e\+(0\d|1[0-4])")
+_TRAILING_COMMENTS = re.compile(rb'^((?:"[^"\n]*+" |[^ "\n]++ ){2,}?)#(?: .*)?$', re.MULTILINE)
+# DuckDB drops whatever follows a quote that is never closed. This last cell makes that an error.
+_LAST_CELL = '#"#'
+_ROWS = """SELECT * FROM read_csv(
+    $path, columns = {{{columns}}}, delim = $separator, quote = '"', escape = '"', new_line = '\\n',
+    auto_detect = false, header = false, null_padding = true, parallel = $parallel,
+    max_line_size = {line}, buffer_size = {line} + 1024)
+WHERE CASE WHEN spare IS NULL THEN true WHEN spare = $last THEN false
+    WHEN trim(spare) = '' OR ltrim(spare) LIKE '#%' THEN true
+    ELSE error('too many cells') END"""
 
 
-class DelimitedSheet(Sheet):
-    def __init__(self, grid: Grid, options: Options) -> None:
-        self._grid, self._n_comments = grid, 0
-        header, rows, self._n_titles = find_start(grid, options)
-        is_open = header is None and options.header is None
-        is_count, self._count_notes = count_line(grid, rows) if is_open else (False, [])
-        rows = rows[is_count:]
-        self._first_line = header.line + 1 if header else rows[0].line
-        self._header = header.cells[: header.width] if header else []
-        self.has_header = bool(self._header)
-        n_columns = len(self._header) or max((row.width for row in rows), default=1)
-        self.columns = [*self._header] or [str(at + 1) for at in range(n_columns)]
-        self.decimal = options.decimal
-        self.usual_decimal = grid.usual_decimal
+@contextmanager
+def text_table(grid: Grid, options: Options) -> Iterator["TextTable"]:
+    with tempfile.TemporaryDirectory(prefix="laminet-") as folder, connection() as cursor:
+        yield TextTable(cursor, grid, find_start(grid, options), options, Path(folder, "rows.csv"))
+
+
+class TextTable(QueryTable):
+    def __init__(
+        self,
+        cursor: duckdb.DuckDBPyConnection,
+        grid: Grid,
+        start: Start,
+        options: Options,
+        copy: Path,
+    ) -> None:
+        self._grid, self._start, self._n_comments = grid, start, 0
+        has_quotes = False
+        with copy.open("wb") as file:
+            for block in self._blocks():
+                has_quotes = has_quotes or b'"' in block
+                file.write(block)
+            file.write(f"{grid.separator * len(start.columns)}{_LAST_CELL}\n".encode())
+        names = [f"c{at}" for at in range(len(start.columns))] + ["spare"]
+        types = ", ".join(f"{name}: 'VARCHAR'" for name in names)
+        # With rows of unequal length, threads cannot tell whether a line end is within quotes.
+        values = {"path": str(copy), "separator": grid.separator, "parallel": not has_quotes}
+        values |= {"last": _LAST_CELL}
+        rows = _ROWS.format(columns=types, line=MAX_LINE_BYTES)
+        super().__init__(cursor, rows, values, [*start.columns])
+        self.has_header = start.header is not None
+        self.decimal, self.usual_decimal = options.decimal, grid.usual_decimal
         self.unweighted = 1.0 if grid.separator == SPACES else np.nan
-        cells = [[row.cells[at] for row in rows if at < len(row.cells)] for at in range(n_columns)]
-        self._is_plain = [has_plain_marks(own, self.usual_decimal) for own in cells]
-        longest = [max(map(len, map(str.encode, own)), default=0) for own in cells]
-        self._tokenizer = Tokenizer(grid.separator, options.decimal, longest)
+        skipped = [f"Skipped {plural(self._n_comments, 'line')} of comment among its rows."]
+        self.notes = (*grid.text.notes, *start.notes, *skipped * bool(self._n_comments))
 
-    def notes(self) -> tuple[str, ...]:
-        skipped = {"above the table": self._n_titles, "of comment among its rows": self._n_comments}
-        own = (f"Skipped {plural(n, 'line')} {where}." for where, n in skipped.items() if n)
-        return (*self._grid.text.notes, *self._count_notes, *own)
-
-    def blocks(self, texts: Collection[int], numbers: Collection[int]) -> Iterator[Block]:
-        if self.decimal is None and not all(self._is_plain[position] for position in numbers):
-            raise NotPlainNumbers
-        parse, blocks = partial(self._parse, texts=texts, numbers=numbers), self._data(BLOCK_BYTES)
-        while batch := list(islice(blocks, min(thread_count(), _MOST_THREADS))):
-            for parsed in parallel_map(parse, batch):
-                yield from parsed
-
-    def sample(self, size: int) -> tuple[dict[int, Coded], bool]:
-        first = list(islice(self._data(size), 2))
-        data = b"".join(first) if sum(map(len, first)) <= size else first[0]
-        parsed = self._parse(data, range(len(self.columns)), ())
-        return parsed[0].texts, len(parsed) == 1 and len(data) == sum(map(len, first))
-
-    def names(self, values: Values) -> pd.Index:
-        if len(values) == 0:
-            return pd.Index([], dtype=str)
-        joined = self._grid.text.decode(b"\0".join(values.tolist()))
-        names = joined.split("\0")
-        for name in names if "\n" in joined else ():
-            if "\n" in name and (self._grid.separator in name or name.count("\n") > 2):
-                raise LaminetError(f"A quote is left open before {name[:40]!r}; close it.")
-        if all(map(_SAVED_BY_NUMPY.fullmatch, names)):
-            names = [repr(float(name)).removesuffix(".0") for name in names]
-        is_clean = joined.isascii() and not any(space in joined for space in " \t\n\x0b\x0c")
-        return pd.Index(names if is_clean else list(map(cleaned, names)), dtype=str)
+    def read(
+        self, groups: Sequence[Sequence[int]], numbers: Collection[int], empty: float
+    ) -> Columns:
+        names, chunks = super().read(groups, numbers, empty)
+        for texts in (names[group[0]].tolist() for group in groups):
+            for name in texts if "\n" in "".join(texts) else ():
+                if "\n" in name and (self._grid.separator in name or name.count("\n") > 2):
+                    raise LaminetError(f"A quote is left open before {name[:40]!r}; close it.")
+        return names, chunks
 
     def locate(self, cells: Mapping[int, Hashable]) -> str:
-        for row in self._rows():
+        for row in self._body():
             if all("".join(row.cells[at : at + 1]) == name for at, name in cells.items()):
                 return f"line {row.line:,}"
         return "one row"
 
-    def _rows(self) -> Iterator[Row]:
-        rows = self._grid.rows()
-        return (row for row in rows if row.line >= self._first_line and not row.is_comment)
+    @contextmanager
+    def explaining(self) -> Iterator[None]:
+        with parsing("a table"):
+            try:
+                yield
+            except duckdb.InvalidInputException as error:
+                if "unterminated quote" in str(error):
+                    raise LaminetError(
+                        "A quote is left open, or text follows a closing one; correct or remove it."
+                    ) from None
+                width = len(self._start.columns)
+                for row in (row for row in self._body() if row.width > width):
+                    raise too_many_cells(row, width) from None
+                raise
 
-    def _data(self, size: int) -> Iterator[bytes]:
-        """Blocks of lines below the header, without comments."""
-        n_above, self._n_comments = self._first_line - 1, 0
-        for block in self._grid.text.blocks(size):
-            if n_above:
-                *above, block = block.split(b"\n", n_above)
-                n_above -= len(above)
+    def _body(self) -> Iterator[Row]:
+        rows = self._grid.rows()
+        return (row for row in rows if row.line >= self._start.line and not row.is_comment)
+
+    def _blocks(self) -> Iterator[bytes]:
+        """The lines below the header."""
+        header, above = self._start.header, list[bytes]()
+        is_worded = header is not None and not all(map(is_number, header.cells))
+        for block in self._grid.text.blocks(_BLOCK_BYTES):
+            if n_left := self._start.line - 1 - len(above):
+                *lines, block = block.split(b"\n", n_left)
+                above += lines
+            # Files that were joined end to end repeat their header.
+            if header and is_worded and block and (line := above[header.line - 1] + b"\n") in block:
+                block = re.sub(b"(?m)^" + re.escape(line), b"", block)
             if any(mark in block for mark in (b"#", b"%", b"`")):
                 block = _COMMENTS.sub(self._unless_comment, block)
-            if block:
-                yield _DICTS.sub(rb"\1\2", block) if self._grid.has_dicts else block
+            block = block.replace(b";\n", b"\n") if self._grid.ends_in_semicolons else block
+            yield _unpadded(block, self._grid.separator)
 
     def _unless_comment(self, line: re.Match[bytes]) -> bytes:
-        is_comment = self._grid.is_comment(line[0][:-1].decode(errors="replace"))
+        is_comment = self._grid.is_comment(line[0][:-1].decode())
         self._n_comments += is_comment
         return b"" if is_comment else line[0]
 
-    def _parse(self, data: bytes, texts: Collection[int], numbers: Collection[int]) -> list[Block]:
-        try:
-            return list(map(self._without_headers, self._tokenizer.parse(data, texts, numbers)))
-        except TooManyCells:
-            wide = (f"Line {row.line:,}" for row in self._rows() if row.width > len(self.columns))
-            raise LaminetError(
-                f"{next(wide, 'A line')} has more cells than the table's "
-                f"{plural(len(self.columns), 'column')}; put quotes around any cell that holds "
-                "the separator."
-            ) from None
 
-    def _without_headers(self, block: Block) -> Block:
-        """Files that were joined end to end repeat their header."""
-        if not self.has_header or len(block.texts) < 2 or block.numbers:
-            return block
-        kept = []
-        for position, column in block.texts.items():
-            differs = np.asarray(column.values != self._header[position].encode())
-            if differs.all():
-                return block
-            kept.append(differs[column.codes])
-        return block.keeping(np.logical_or.reduce(kept))
+def _unpadded(block: bytes, separator: str) -> bytes:
+    """DuckDB takes each space for a separator, and allows only one before an opening quote."""
+    if separator != SPACES:
+        padding = rb"(?m)(^|" + re.escape(separator.encode()) + rb') {2,}+"'
+        return re.sub(padding, rb'\1"', block) if b'"' in block and b'  "' in block else block
+    block = block.replace(b"\t", b" ")
+    while b"  " in block:
+        block = block.replace(b"  ", b" ")
+    block = block.replace(b"\n ", b"\n").removeprefix(b" ")
+    return _TRAILING_COMMENTS.sub(rb"\1", block) if b"#" in block else block

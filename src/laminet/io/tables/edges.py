@@ -1,71 +1,62 @@
 """From a table with a row for each edge to layers."""
 
-from collections.abc import Collection, Hashable, Iterator
-from contextlib import closing
+import math
+from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from laminet.errors import LaminetError
 from laminet.io.options import Options
-from laminet.io.part import Part, Setting, positions_among
-from laminet.io.tables.collecting import Collector
-from laminet.io.tables.keeping import Keeper, Spill
-from laminet.io.tables.layering import Layering
+from laminet.io.part import Catalog, Part, Setting, positions_among
 from laminet.io.tables.roles import Roles
 from laminet.io.tables.rows import EdgeRows
-from laminet.io.tables.sheet import NotPlainNumbers, Sheet
-from laminet.network.building import Tally
-from laminet.network.edges import Edges, Piece, layers_from_edges
+from laminet.io.tables.table import Chunk, Table, as_texts
+from laminet.io.tables.times import binned
+from laminet.network.disk import Disk
+from laminet.network.edges import Edges, layers_from_edges
 from laminet.network.limits import check_size
-from laminet.network.names import as_names
+from laminet.network.names import as_index, as_names
 
 _ZEROS = "Found {row} with a weight of 0, and so no edge."
 _UNRELATED = "Passed over the list of nodes beside {file}, since it holds none of them."
 _POINTS = "Took {name} such as 7.0 as the same node as 7."
 _BLANKS = "Took {row} with no weight as unobserved."
+_COUPLINGS = "Dropped {edge} between different layers."
+
+_LayerOf = Callable[[Chunk], np.ndarray]
 
 
 def read_edges(
-    sheet: Sheet,
+    table: Table,
     roles: Roles,
     options: Options,
     setting: Setting,
     undirected: bool | Collection[Hashable] = False,
 ) -> Part:
     """`undirected` is true of every layer, or lists the layers that it is true of."""
-    with closing(Spill()) as spill:
-        return _read(
-            sheet, roles, options, setting, undirected, spill if setting.spills else np.asarray
-        )
-
-
-def _read(
-    sheet: Sheet,
-    roles: Roles,
-    options: Options,
-    setting: Setting,
-    undirected: bool | Collection[Hashable],
-    keep: Keeper,
-) -> Part:
-    try:
-        rows, collector = _collected(sheet, roles, options, keep, as_text=False)
-    except NotPlainNumbers:
-        rows, collector = _collected(sheet, roles, options, keep, as_text=True)
-    ends = collector.names(roles.ends[0])
-    if _are_spelled_twice(ends):
-        ends, rows.tally[_POINTS] = ends.str.removesuffix(".0"), ends.str.endswith(".0").sum()
+    keep = Disk().mapped_copy if setting.spills else _itself
+    rows = EdgeRows(table, roles, options, keep)
+    is_used = rows.used(roles.ends[0])
+    ends = rows.names[roles.ends[0]][is_used]
+    if n_points := _n_spelled_twice(ends):
+        ends, rows.tally[_POINTS] = ends.str.removesuffix(".0"), n_points
     if setting.nodes and setting.nodes.is_unrelated_to(ends):
         setting, rows.tally[_UNRELATED] = replace(setting, nodes=None), 1
-    node_codes, nodes = positions_among(ends, setting.nodes)
-    layering = Layering(collector, roles, options, setting.layers)
-    layers = layering.names
+    node_codes = np.zeros(len(is_used), np.int32)
+    node_codes[is_used], nodes = positions_among(ends, setting.nodes)
+    layers, layer_of = _layers(rows, roles, options, setting.layers)
     if len(roles.weights) > 1:
-        layers = as_names([sheet.columns[position] for position in roles.weights], "layer")
-    flags = _undirected(layers, undirected)
+        layers = as_names([table.columns[position] for position in roles.weights], "layer")
+    if layers is None or isinstance(undirected, bool):
+        flags = [undirected is True] * (1 if layers is None else len(layers))
+    else:
+        flags = layers.isin(list(undirected)).tolist()
     check_size(len(nodes), len(flags))
-    every = _edges(collector, roles, node_codes, layering, options.absent, rows.tally)
-    pieces = [_kept(edges.by_layer(len(flags)), keep) for edges in every]
+    every = _edges(rows, roles, node_codes, layer_of, options.absent)
+    pieces = [keep(edges.by_layer(len(flags))) for edges in every]
     is_alone = layers is None and not (setting.nodes and setting.is_one_of_many)
     absent = "isolated" if is_alone else options.absent
     return Part(
@@ -73,73 +64,83 @@ def _read(
         naming="listed" if setting.nodes is None else "declared",
         layers=layers,
         built=layers_from_edges(pieces, len(nodes), flags, absent),
-        notes=sheet.notes(),
+        notes=table.notes,
         tally=rows.tally,
         node_attributes=setting.nodes.by_name if setting.nodes else None,
         layer_attributes=setting.layers.by_name if setting.layers and roles.layers else None,
         matched=frozenset(rows.seen),
+        keys=setting.nodes.keys(nodes) if setting.nodes else None,
     )
 
 
-def _are_spelled_twice(names: pd.Index) -> bool:
-    """Whether one end's numbers became floats, as a gap in a column makes them in pandas."""
+def _itself(item: Any) -> Any:
+    return item
+
+
+def _n_spelled_twice(names: pd.Index) -> int:
+    """How many of one end's numbers became floats, as a gap in a column makes them in pandas."""
     some = names[:: len(names) // 256 + 1].tolist()
     if names.dtype != "str" or not any(name.endswith(".0") for name in map(str, some)):
-        return False
-    dotted = names[names.str.endswith(".0")]
+        return 0
+    dotted = names[names.str.endswith(".0")].unique()
     n_twins = dotted.str.removesuffix(".0").isin(names).sum()
-    return n_twins > 1 and names.str.fullmatch(r"(0|[1-9]\d*)(\.0)?").all()
+    return len(dotted) * bool(n_twins > 1 and names.str.fullmatch(r"(0|[1-9]\d*)(\.0)?").all())
 
 
-def _collected(
-    sheet: Sheet, roles: Roles, options: Options, keep: Keeper, as_text: bool
-) -> tuple[EdgeRows, Collector]:
-    rows, collector = EdgeRows(sheet, roles, options, as_text), Collector(sheet, roles, keep)
-    for block in rows:
-        collector.add(block, rows.couplings(block))
-    return rows, collector
+def _layers(
+    rows: EdgeRows, roles: Roles, options: Options, catalog: Catalog | None
+) -> tuple[pd.Index | None, _LayerOf]:
+    """The layers' names, and each row's layer. Several columns give names such as `2019/tea`."""
+    positions = [*roles.layers, *([] if roles.time is None else [roles.time])]
+    if not positions:
+        return None, lambda chunk: np.zeros(len(chunk[roles.ends[0]]), np.uint8)
+    codes, sides = {}, []
+    for at in positions:
+        names = rows.names[at][rows.used(at)]
+        if at == roles.time and options.time_bin is not None:
+            names, catalog = binned(names, options.time_bin, options.date_format), None
+        found, side = positions_among(names, catalog if len(positions) == 1 else None)
+        codes[at] = np.zeros(len(rows.names[at]), np.min_scalar_type(len(side)))
+        codes[at][rows.used(at)] = found
+        sides.append(side)
+    if len(positions) == 1:
+        return side, lambda chunk: codes[at].take(chunk[at])
+    shape = [max(len(side), 1) for side in sides]
+    if math.prod(shape) >= 2**62:
+        raise LaminetError("Its layer columns have too many combinations; give fewer of them.")
 
+    def keys_in(chunk: Chunk) -> np.ndarray:
+        return np.ravel_multi_index([own[chunk[at]] for at, own in codes.items()], shape)
 
-def _undirected(layers: pd.Index | None, undirected: bool | Collection[Hashable]) -> list[bool]:
-    if layers is None or isinstance(undirected, bool):
-        return [undirected is True] * (1 if layers is None else len(layers))
-    return layers.isin(list(undirected)).tolist()
+    distinct = [pd.unique(keys_in(chunk)) for chunk in rows.chunks]
+    keys = np.unique(np.concatenate([np.zeros(0, np.intp), *distinct]))
+    places = np.unravel_index(keys, shape)
+    parts = (as_texts(side[own]) for side, own in zip(sides, places, strict=True))
+    names = as_index(["/".join(own) for own in zip(*parts, strict=True)])
+    return names, lambda chunk: np.searchsorted(keys, keys_in(chunk))
 
 
 def _edges(
-    collector: Collector,
-    roles: Roles,
-    node_codes: np.ndarray,
-    layering: Layering,
-    absent: str,
-    tally: Tally,
+    rows: EdgeRows, roles: Roles, node_codes: np.ndarray, layer_of: _LayerOf, absent: str
 ) -> Iterator[Edges]:
-    written = collector.weights()
-    for held in collector.drain():
-        rows, columns = (collector.translated(held, at, node_codes) for at in roles.ends)
-        weights = [
-            held.numbers[at] if at in held.numbers else collector.translated(held, at, written[at])
-            for at in roles.weights
-        ]
+    written = rows.weights()
+    while rows.chunks:
+        chunk = rows.chunks.pop(0)  # so that its memory is freed
+        first, second = (node_codes.take(chunk[at]) for at in roles.ends)
+        weights = [written[at][chunk[at]] if at in written else chunk[at] for at in roles.weights]
         if len(weights) > 1:
-            yield _from_wide(rows, columns, np.stack(weights), absent)
-            continue
-        edges = Edges(layering.of(held, len(rows)), rows, columns, next(iter(weights), None))
-        edges = edges if held.dropped is None else edges.taken(~held.dropped)
+            cells = np.stack(weights)
+            is_listed = (cells != 0) | (~np.signbit(cells) & (absent == "unobserved"))
+            layers, kept = np.nonzero(is_listed)
+            edges = Edges(layers, first[kept], second[kept], cells[layers, kept])
+        else:
+            edges = Edges(layer_of(chunk), first, second, next(iter(weights), None))
+        if roles.other_layer is not None:
+            own, other = (rows.names[at][chunk[at]] for at in (roles.layers[0], roles.other_layer))
+            rows.tally[_COUPLINGS] += int((own != other).sum())
+            edges = edges.taken(own == other)
         if edges.weights is not None:
             between = edges.rows != edges.columns
-            tally[_ZEROS] += int(np.count_nonzero((edges.weights == 0) & between))
-            tally[_BLANKS] += int(np.count_nonzero(np.isnan(edges.weights) & between))
+            rows.tally[_ZEROS] += int(np.count_nonzero((edges.weights == 0) & between))
+            rows.tally[_BLANKS] += int(np.count_nonzero(np.isnan(edges.weights) & between))
         yield edges
-
-
-def _from_wide(rows: np.ndarray, columns: np.ndarray, weights: np.ndarray, absent: str) -> Edges:
-    """Pivoting leaves a cell empty where a layer has no edge, so empty is not unobserved."""
-    listed = np.nan_to_num(weights) != 0 if absent == "isolated" else ~np.isnan(weights)
-    layers, kept = np.nonzero(listed)
-    return Edges(layers, rows[kept], columns[kept], weights[layers, kept])
-
-
-def _kept(piece: Piece, keep: Keeper) -> Piece:
-    weights = None if piece.weights is None else keep(piece.weights)
-    return Piece(piece.starts, keep(piece.rows), keep(piece.columns), weights)

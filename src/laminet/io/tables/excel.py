@@ -8,7 +8,7 @@ from dataclasses import replace
 from functools import partial
 from itertools import chain, pairwise
 
-from python_calamine import CalamineSheet, CalamineWorkbook
+from python_calamine import CalamineSheet, CalamineWorkbook, CellError, SheetVisibleEnum
 
 from laminet.errors import LaminetError
 from laminet.io.attributes import read_catalog
@@ -16,7 +16,7 @@ from laminet.io.combining import merged_parts
 from laminet.io.options import CELL_OPTIONS, TABLE_OPTIONS, Options
 from laminet.io.part import Part, Setting
 from laminet.io.source import Source, blaming, parsing, zip_members
-from laminet.io.tables.dialect import Grid
+from laminet.io.tables.grid import Grid
 from laminet.io.tables.header import named_header
 from laminet.io.tables.matrix import read_matrix
 from laminet.io.tables.reading import read_text
@@ -30,7 +30,7 @@ _CELL = re.compile(rb"""\sr\s*=\s*["']([A-Za-z]{1,7})([0-9]{1,10})["']""")
 def read_workbook(source: Source, options: Options, setting: Setting) -> Part:
     """Several sheets of edges or matrices are a layer each. A sheet called Nodes names nodes."""
     options.allow("a workbook", *TABLE_OPTIONS, *CELL_OPTIONS, "sheet")
-    sheets = sheets_as_text(source)
+    sheets, hidden = sheets_as_text(source, options.sheet)
     if not sheets:
         raise LaminetError("It is empty.")
     if options.sheet is not None:
@@ -41,14 +41,15 @@ def read_workbook(source: Source, options: Options, setting: Setting) -> Part:
     plain = replace(options, sheet=None, separator="\t")
     if options.sheet is None:
         chosen = _networks(sheets, plain)
-    setting = replace(setting, is_one_of_many=setting.is_one_of_many or len(chosen) > 1)
-    parts = []
-    for name in chosen:
+
+    def read(name: str, setting: Setting) -> Part:
         with blaming(f"Sheet {name!r}"):
-            parts.append(read_text(sheets[name], plain, setting))
-    part = parts[0] if len(parts) == 1 else merged_parts(parts, chosen, options)
-    others = [name for name in sheets if name not in chosen]
-    return replace(part, notes=part.notes + (f"Sheets not read: {listed(others)}.",) * bool(others))
+            return read_text(sheets[name], plain, setting)
+
+    part = merged_parts(chosen, read, options, setting)
+    unread = {"Sheets": [name for name in sheets if name not in chosen], "Hidden sheets": hidden}
+    notes = (f"{kind} not read: {listed(names)}." for kind, names in unread.items() if names)
+    return replace(part, notes=(*part.notes, *notes))
 
 
 def _networks(sheets: dict[str, Source], options: Options) -> list[str]:
@@ -59,25 +60,32 @@ def _networks(sheets: dict[str, Source], options: Options) -> list[str]:
     for name, sheet in sheets.items():
         with blaming(f"Sheet {name!r}"):
             grid = Grid(Text(sheet), "\t")
-            plain += [name] * bool(named_header(grid, options) or read_matrix(grid, options))
+            plain += [name] * bool(
+                named_header(grid, options) or read_matrix(grid, options, Setting())
+            )
             possible += [name] * any(row.width > 1 for row in grid.head)
     return plain or possible or list(sheets)
 
 
-def sheets_as_text(source: Source) -> dict[str, Source]:
-    """Each sheet that is not empty, as tab-separated text."""
+def sheets_as_text(
+    source: Source, wanted: str | None = None
+) -> tuple[dict[str, Source], list[str]]:
+    """Each sheet that is not empty, as tab-separated text, and the hidden ones not `wanted`."""
     content = source.whole()
     if content.startswith(b"PK"):
         _check_extents(replace(source, member=None, content=content))
     with parsing("a workbook"):
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         sheet = partial(book.get_sheet_by_name, load_merged_cells=source.format != "ods")
-        texts = {name: _as_text(_rows(sheet(name))) for name in book.sheet_names}
+        unseen = (own for own in book.sheets_metadata if own.visible != SheetVisibleEnum.Visible)
+        hidden = [own.name for own in unseen if own.name != wanted]
+        shown = [name for name in book.sheet_names if name not in hidden]
+        texts = {name: _as_text(_rows(sheet(name))) for name in shown}
     return {
         name: Source(source.path.with_suffix(".tsv"), content=text.encode())
         for name, text in texts.items()
         if text.strip('"\t\r\n ')
-    }
+    }, hidden
 
 
 def _check_extents(archive: Source) -> None:
@@ -103,7 +111,7 @@ def _column_number(letters: bytes) -> int:
 
 def _rows(sheet: CalamineSheet) -> list[list]:
     """A cell merged down a column, as pandas writes an index, holds for each of its rows."""
-    rows = sheet.to_python(skip_empty_area=False)
+    rows: list[list] = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     for (top, left), (bottom, right) in sheet.merged_cell_ranges or ():
         for row in rows[top + 1 : bottom + 1] if left == right else ():
             row[left : left + 1] = rows[top][left : left + 1]
@@ -118,6 +126,8 @@ def _as_text(rows: list[list]) -> str:
 
 def _cell(value: object) -> object:
     """A workbook keeps the year 2015 as 2015.0, and a date as its midnight."""
+    if isinstance(value, CellError):
+        return value.value
     if isinstance(value, float) and value.is_integer() and abs(value) < 1e16:
         return int(value)
     if isinstance(value, datetime.datetime) and value.time() == datetime.time():

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 
 from laminet.errors import LaminetError
-from laminet.io.tables.numbers import numbers
-from laminet.io.tables.sample import as_texts
+from laminet.io.tables.numbers import decimal_mark, numbers
+from laminet.io.tables.table import Table, as_texts
 from laminet.io.text import cleaned
 from laminet.network.names import as_index, listed, positions_of, split_list
 
@@ -35,12 +35,17 @@ class Condition(NamedTuple):
     def pins(self) -> bool:
         return self.sign == "=" and len(self.values) == 1
 
-    def holds(self, names: pd.Index, decimal: str) -> np.ndarray:
+    def found_in(self, names: pd.Index) -> list[Hashable]:
+        positions = positions_of(names.unique(), as_index(list(self.values)))
+        return [value for value, at in zip(self.values, positions, strict=True) if at >= 0]
+
+    def holds(self, names: pd.Index, table: Table) -> np.ndarray:
         """Whether each of a column's values meets the condition. A missing one has no order."""
         if self.sign not in _ORDERS:
             is_listed = positions_of(as_index(list(self.values)).unique(), names) >= 0
-            return is_listed == (self.sign == "=")
+            return (is_listed | (names.isna() & ("" in self.values))) == (self.sign == "=")
         texts, bound = as_texts(names), str(self.values[0])
+        decimal = table.decimal or decimal_mark(texts, table.usual_decimal)
         values, limit = numbers(texts, decimal), numbers([bound], ".")[0]
         if np.isfinite(limit) and not np.isinf(values).any():
             return _ORDERS[self.sign](values, limit)

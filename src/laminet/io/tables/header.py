@@ -8,19 +8,25 @@ from typing import NamedTuple
 from laminet.errors import LaminetError
 from laminet.io.options import Options
 from laminet.io.tables import headings
-from laminet.io.tables.dialect import SPACES, Grid, Row
+from laminet.io.tables.grid import SPACES, Grid, Row
 from laminet.io.tables.numbers import is_number
-from laminet.network.names import as_index, listed
+from laminet.io.tables.times import is_dated
+from laminet.network.names import as_index, listed, plural
 
 _MOST_TITLE_ROWS, _MOST_WIDE_TITLES = 40, 8
+_COUNTS = re.compile(r"([0-9]{1,12}) (?:\1 )?([0-9]{1,12})")
+_ROW = re.compile(rb"^[ \t,;|]*[^\s,;|#%]", re.MULTILINE)
+_SKIPPED = "Took the first line as the counts of nodes and edges, and not as an edge."
+_KEPT = "Took the first line as an edge. If it counts nodes and edges, give header=True (--header)."
 
 
 class Start(NamedTuple):
-    """The header, if there is one, the rows below it, and the number of rows set aside above."""
+    """The header, if there is one, the names of the columns, and the line of the first edge."""
 
     header: Row | None
-    rows: list[Row]
-    n_titles: int
+    columns: list[str]
+    line: int
+    notes: list[str]
 
 
 def untitled(grid: Grid) -> list[Row]:
@@ -56,11 +62,82 @@ def find_start(grid: Grid, options: Options) -> Start:
     if header is None and _is_header(rows, options):
         header = rows[0]._replace(cells=_unmarked(rows[0]))
     first = (header or rows[0]).line
-    n_titles = first - 1 if grid.head[0].line < first else 0
-    body = [row for row in rows if header is None or row.line > first]
-    if header and _is_above_row_names(header, body):
-        header = header._replace(cells=["", *header.cells])
-    return Start(header, body, n_titles)
+    notes = [f"Skipped {plural(first - 1, 'line')} above the table."] * (grid.head[0].line < first)
+    if header is None:
+        is_count, more = _count_line(grid, rows) if options.header is None else (False, [])
+        _check_lengths(rows := rows[is_count:], grid.separator)
+        columns = [str(at + 1) for at in range(max(row.width for row in rows))]
+        return Start(None, columns, rows[0].line, more + notes)
+    body = [row for row in rows if row.line > first]
+    cells = ["", *header.cells] if _is_above_row_names(header, body) else header.cells
+    if len(body) > 1 and _is_second_header(header, body):
+        first = body[0].line
+        notes.append(f"Skipped line {first}, a second row of headings.")
+    for row in (row for row in body if len(row.cells) > len(cells) >= row.width > header.width):
+        if cells is header.cells:  # its extra cell would pass for a stray one
+            raise too_many_cells(row, header.width)
+    return Start(header, _without_side_tables(cells, body), first + 1, notes)
+
+
+def too_many_cells(row: Row, n_columns: int) -> LaminetError:
+    return LaminetError(
+        f"Line {row.line:,} has more cells than the table's {plural(n_columns, 'column')}; put "
+        "quotes around any cell that holds the separator."
+    )
+
+
+def _is_second_header(header: Row, body: list[Row]) -> bool:
+    """Whether the first row repeats two headings, with units or the like under the others."""
+    cells = body[0].cells
+    n_same = sum(own == other != "" for own, other in zip(cells, header.cells, strict=False))
+    has_numbers = any(cell and is_number(cell) for cell in body[1].cells)
+    return n_same > 1 and has_numbers and not any(cell and is_number(cell) for cell in cells)
+
+
+def _without_side_tables(cells: list[str], body: list[Row]) -> list[str]:
+    """What stands beyond an empty column, and stops short of the table's end, has no heading."""
+    for gap in (at for at in range(2, len(cells) - 1) if not cells[at]):
+        is_empty = not any("".join(row.cells[gap : gap + 1]) for row in body)
+        if is_empty and body and body[-1].width <= gap:
+            return cells[:gap] + [""] * (len(cells) - gap)
+    return cells
+
+
+def _check_lengths(rows: list[Row], separator: str) -> None:
+    """With no header, a row may lack only its weight. Otherwise no column can be trusted."""
+    rows = [row for row in rows if row.width > 1 or separator == SPACES]
+    short, long = (pick(rows, key=lambda row: len(row.cells), default=None) for pick in (min, max))
+    if not short or not long or long.width <= len(short.cells):
+        return
+    is_weighted = all(is_number(row.cells[-1]) for row in rows if len(row.cells) > len(short.cells))
+    is_shifted = len({is_number(row.cells[2]) for row in rows if len(row.cells) > 2}) > 1
+    if len(long.cells) > len(short.cells) + 1 or not is_weighted or is_shifted:
+        raise LaminetError(
+            f"Its rows differ in length: line {short.line} is {short.cells[:8]} and line "
+            f"{long.line} is {long.cells[:8]}. Put quotes around any name that holds the "
+            "separator. If each line is a node and its neighbours, end the file's name in .adjlist."
+        )
+
+
+def _count_line(grid: Grid, rows: list[Row]) -> tuple[bool, list[str]]:
+    """Whether the first row counts nodes and edges, as `34 78` may, and a note if it might."""
+    first, *below = rows
+    counts = _COUNTS.fullmatch(" ".join(first.cells[: first.width]))
+    if not counts or not below or any(row.width not in (2, 3) for row in below):
+        return False, []
+    n_nodes, n_edges = map(int, counts.groups())
+    names = {cell for row in below for cell in row.cells[:2]}
+    ids = [float(name) for name in names if name.isdecimal()]
+    if len(names) > n_nodes or max(ids, default=0) > n_nodes or n_edges < len(below) / 2:
+        return False, []
+    n_titles = sum(row.line < first.line and not row.is_comment for row in grid.head)
+    n_rows = sum(len(_ROW.findall(block)) for block in grid.text.blocks(1 << 20)) - n_titles
+    if n_rows - 1 not in (n_edges, 2 * n_edges):  # an undirected edge may be listed both ways
+        return False, []
+    # As an edge it would end at a number well beyond all the nodes, or be unlike the other rows.
+    if n_edges > n_nodes + 1 or not ids or all(row.width != first.width for row in below):
+        return True, [_SKIPPED]
+    return False, [_KEPT]
 
 
 def _is_above_row_names(header: Row, body: list[Row]) -> bool:
@@ -102,7 +179,8 @@ def _is_title(row: Row, below: list[Row], width: int, is_spaced: bool) -> bool:
         return False
     if not is_spaced:
         return len(filled) == 1 or len(row.cells) + 1 < width == below[0].width
-    known = {cell for other in below for cell in other.cells[:2]}
+    known = {cell for other in below for cell in other.cells[:4] if not is_number(cell)}
+    known |= {cell for other in below for cell in other.cells[:2]}
     is_labels = row.width == width - 1 and (
         width > 6 or _names_roles(row.cells) or _is_above_row_names(row, below)
     )
@@ -156,11 +234,11 @@ def _is_header(rows: list[Row], options: Options) -> bool:
     if _is_made_up(rows[0], below) or _is_above_row_names(rows[0], below):
         return True
     seen = {cell for row in below for cell in row.cells}
-    words = [cell for cell in first if not is_number(cell)]
+    words = [cell for cell in first if not _is_value(cell)]
     if len(words) < 2 or seen.intersection(words):
         return False
     columns = [[row.cells[at] for row in below if at < row.width] for at in range(len(first))]
-    numeric = [bool(column) and all(map(is_number, column[:20])) for column in columns]
+    numeric = [bool(column) and all(map(_is_value, column[:20])) for column in columns]
     if any(is_numeric and cell in words for cell, is_numeric in zip(first, numeric, strict=True)):
         return all(not is_number(cell) for cell in first[:3] if cell)
     shapes = set(map(_shape, seen))
@@ -180,6 +258,10 @@ def _is_header(rows: list[Row], options: Options) -> bool:
             "give header=True or False (--header, --no-header)."
         )
     return False
+
+
+def _is_value(cell: str) -> bool:
+    return is_number(cell) or is_dated(cell)
 
 
 def _shape(cell: str) -> str:

@@ -4,17 +4,14 @@ from collections.abc import Hashable, Sequence
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options, option
+from laminet.io.tables.plausibility import ENOUGH_ROWS, fault_of_ends
 from laminet.io.tables.roles import MOST_TIME_STEPS, Roles, given
 from laminet.io.tables.sample import Sample
 
-# With fewer rows, chance could make any two columns look alike.
-_ENOUGH_ROWS = 12
 
-
-def by_values(
-    columns: Sequence[Hashable], sample: Sample, options: Options, wants_layers: bool
-) -> Roles:
+def by_values(sample: Sample, options: Options, wants_layers: bool) -> Roles:
     """Roles from the values. An option names a column by its number."""
+    columns = sample.columns
     first, second, layers, weights, time = (
         given(columns, getattr(options, f"{role}_column"))
         for role in ("from", "to", "layer", "weight", "time")
@@ -27,7 +24,8 @@ def by_values(
         ends = first[0], second[0]
     else:
         ends = _ends(range(start, len(columns)), sample, taken, options.time_bin is not None)
-        _check_ends(sample, ends)
+        if fault_of_ends(sample, ends):
+            return Roles(ends)
     roles = Roles(ends, layers or (), weights or (), time[0] if time else None)
     if ends == (0, 2) and len(columns) in (4, 5) and layers in (None, (1,)) and 3 not in taken:
         roles = roles._replace(layers=(1,), other_layer=3)
@@ -53,7 +51,7 @@ def _numbers_the_rows(columns: Sequence[Hashable], sample: Sample) -> bool:
         return False
     has_names = not sample.is_numeric(1) and not sample.is_numeric(2)
     is_apart = sample.overlap(1, 2) > 2 * sample.overlap(0, 1) and not sample.equal(1, 2).any()
-    if sample.n_rows < _ENOUGH_ROWS:  # a few layers could have an edge each
+    if sample.n_rows < ENOUGH_ROWS:  # a few layers could have an edge each
         return has_names and sample.examples(0)[0] == "0"
     return has_names or is_apart
 
@@ -83,15 +81,6 @@ def _ends(positions: range, sample: Sample, taken: set[int], is_log: bool) -> tu
     return other if _are_likelier(sample, other, usual, n_columns) else usual
 
 
-def _check_ends(sample: Sample, ends: tuple[int, int]) -> None:
-    if sample.hold_weights(*ends):
-        raise LaminetError(
-            f"Columns {ends[0] + 1} and {ends[1] + 1} look like names and numbers, and not like an "
-            f"edge's ends. If it is a table of edges, give {option('from_column')} and "
-            f"{option('to_column')} by number."
-        )
-
-
 def _is_triple(sample: Sample, first: int, middle: int, last: int) -> bool:
     """Whether rows are node, relation, node, as in Cytoscape's files and in knowledge graphs."""
     is_apart = not (sample.overlap(first, middle) or sample.overlap(middle, last))
@@ -107,7 +96,7 @@ def _follow_times(
     own, other = sample.overlap(*late), sample.overlap(*early)
     if is_log:
         return own > other
-    is_many = min(sample.n_rows, 4 * sample.n_distinct(early[0])) >= _ENOUGH_ROWS
+    is_many = min(sample.n_rows, 4 * sample.n_distinct(early[0])) >= ENOUGH_ROWS
     return is_many and own > max(0.2, 4 * other) and not sample.equal(*late).any()
 
 
@@ -126,7 +115,7 @@ def _are_likelier(
         return not sample.has_fractions(outer)
     if n_columns == 3 and sample.repeats(usual) < 0.1 and not sample.is_years(rival):
         return False
-    if sample.n_rows < _ENOUGH_ROWS:
+    if sample.n_rows < ENOUGH_ROWS:
         return own > 0 and other == 0 and n_columns == 3
     has_fewer_loops = sample.equal(*pair).sum() < sample.equal(*usual).sum()
     return own > 1.5 * other or (own >= other and has_fewer_loops)
@@ -138,12 +127,13 @@ def _is_extended(sample: Sample, n_columns: int) -> bool:
     if share > 0.9:
         return bool(sample.equal(1, 3).any())
     is_paired = min(sample.overlap(0, 2), sample.overlap(1, 3)) > sample.overlap(1, 2)
-    if share > 0.5 and is_paired and sample.n_rows >= _ENOUGH_ROWS:
+    if share > 0.5 and is_paired and sample.n_rows >= ENOUGH_ROWS:
         return True
     if share > 0.5 and is_paired and n_columns == 4 and sample.is_numeric(3):
-        raise LaminetError(
+        raise sample.question(
             "Its columns could be layer, node, node, weight or node, layer, node, layer. Give "
-            f"{option('from_column')} and {option('to_column')} as 2 and 3, or as 1 and 3."
+            "the ends as 2 and 3, or as 1 and 3.",
+            *({"from_column": sample.columns[at], "to_column": sample.columns[2]} for at in (1, 0)),
         )
     return bool(share > 0.5 and is_paired)
 
@@ -172,9 +162,11 @@ def _layers(sample: Sample, free: list[int], roles: Roles, is_wanted: bool) -> t
         return ()
     texts = [at for at in free if sample.n_distinct(at) and not sample.is_numeric(at)]
     if len(texts) > 1:
-        raise LaminetError(
-            f"Which column names the layer? Give its number as {option('layer_column')}."
-        )
+        names = [sample.columns[at] for at in texts]
+        readings = ({"layer_column": name} for name in (*names[:4], False))
+        raise sample.question("Which column names the layer?", *readings)
+    if len(free) > 1 or roles.weights or sample.is_years(free[0]):
+        sample = sample.by_pair(roles.ends)
     repeats = sample.repeats(roles.ends)
     years = [position for position in free if sample.is_years(position) and repeats]
     # Of two columns of numbers, one may tell apart the rows of a pair.
@@ -191,9 +183,10 @@ def _layers(sample: Sample, free: list[int], roles: Roles, is_wanted: bool) -> t
 def _weights(sample: Sample, free: list[int]) -> tuple[int, ...]:
     numeric = [position for position in free if sample.is_numeric(position)]
     if len(numeric) > 1:
-        raise LaminetError(
-            f"It has no header, and {len(numeric)} columns could hold the weight. Give the number "
-            f"of one as {option('weight_column')}, or of several for a layer each. If it is meant "
-            "as a matrix, it is not square."
+        names = [sample.columns[at] for at in numeric]
+        raise sample.question(
+            f"It has no header, and {len(numeric)} columns could hold the weight. Give one as "
+            f"{option('weight_column')}, or several for a layer each. A matrix must be square.",
+            *({"weight_column": name} for name in (*names[:3], names, False)),
         )
     return tuple(numeric)

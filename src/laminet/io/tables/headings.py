@@ -8,14 +8,19 @@ LAYERS = (
     "kind", "year", "yr", "quarter", "month", "week", "day", "date", "period", "season", "wave",
     "snapshot", "slice", "product", "item", "commodity", "sector", "industry", "subject",
     "participant", "session", "scan", "condition", "channel", "mode", "airline", "carrier",
+    "timeperiod",
 )  # fmt: skip
 TIMES = ("time", "timestamp", "datetime", "t", "ts", "timestep", "epoch")
 WEIGHTS = (
     "weight", "w", "wt", "value", "val", "count", "n", "flow", "strength", "amount", "quantity",
     "qty", "volume", "frequency", "freq", "score", "correlation", "tradevalue", "edgeweight",
 )  # fmt: skip
+MAIN_VALUES = ("primaryvalue", "obsvalue")  # of Comtrade, and of SDMX as Eurostat writes it
 # Rows that differ in these hold different quantities, such as tonnes and dollars.
-MEASURES = ("element", "unit", "measure", "indicator", "variable", "flow", "flowdesc", "tradeflow")
+_MEASURES = re.compile(
+    r"(element|unit|(unit|tra)?meas(ure)?|variable|(trade|stk)?flow|currency|sadj|naitem|bopitem)"
+    r"(s|name|label|id|code|desc)?|indic.*"
+)
 NODES = ("node", "vertex", "actor", "person", "user", "author", "country", "region", "name", "id")
 _SERIALS = (
     "", "id", "index", "idx", "row", "rowid", "key", "edge", "edgeid", "label",
@@ -28,8 +33,9 @@ _ENDS = (
     ("origin", "destination"), ("origin", "dest"), ("orig", "dest"), ("exporter", "importer"),
     ("reporter", "partner"), ("reporting", "partner"), ("sender", "receiver"),
     ("sender", "recipient"), ("citing", "cited"), ("ego", "alter"), ("caller", "callee"),
-    ("seller", "buyer"), ("lender", "borrower"),
+    ("seller", "buyer"), ("lender", "borrower"), ("refarea", "counterpartarea"),
 )  # fmt: skip
+_EUROSTAT_ENDS = (("partner", "geo"), ("citizen", "geo"), ("cbirth", "geo"))
 # These as often mean something else.
 _VAGUE_ENDS = (
     ("head", "tail"),
@@ -37,18 +43,44 @@ _VAGUE_ENDS = (
     ("row", "col"),
     ("row", "column"),
     ("start", "end"),
+    ("home", "away"),
+    ("pickup", "dropoff"),
 )
 # Marks that tell two columns of one kind apart, as in node1 and node2.
 _MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("o", "d"), ("x", "y"))
 # Of several columns for one end, words are better than codes.
 _ENDINGS = {"": 0, "name": 1, "desc": 1}
-_NOT_NODES = re.compile("|".join(("layer", "weight", "value", "time", "date", "year", "week")))
+_PLACE = r"^(station)?(lat|latitude|lng|lon|long|longitude)$"
+_NOT_NODES = re.compile(rf"layer|weight|value|time|date|year|week|score|{_PLACE}")
+_PERIOD = re.compile(r"[A-Za-z]{0,4}[_ ]?(1[89]|20)\d\d([-_ ]?[QMWS]?\d\d?){0,2}")
 _MACHINE_MADE = re.compile(r"(v|x|var|col|column|field|c)\d+")
 
 
 def squashed(heading: Hashable) -> str:
     """A heading without case, spaces, punctuation or a unit in brackets."""
-    return re.sub(r"\([^()]*\)|\[[^][]*\]|[\W_]", "", str(heading).casefold())
+    text = str(heading).casefold()
+    return re.sub(r"\([^()]*\)|\[[^][]*\]|[\W_]", "", text) or re.sub(r"[\W_]", "", text)
+
+
+def containing(columns: Sequence[Hashable], words: Sequence[str]) -> list[int]:
+    """The columns with one of the words among others, as in `Survey year` or `refYear`."""
+    spaced = (re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(column)).casefold() for column in columns)
+    split = ({*re.split(r"[\W_]+", heading)} for heading in spaced)
+    return [at for at, own in enumerate(split) if own & {*words} and not own & {"birth", "per"}]
+
+
+def is_weight(heading: Hashable) -> bool:
+    words = ("weight", "value", "count", "amount", "quantity")
+    return bool(named([heading], WEIGHTS) or containing([heading], words))
+
+
+def is_measure(heading: Hashable) -> bool:
+    return bool(_MEASURES.fullmatch(squashed(heading)))
+
+
+def is_period(heading: Hashable) -> bool:
+    """Whether a heading is such as `2019`, `Y2019` or `2019-Q1`."""
+    return bool(_PERIOD.fullmatch(str(heading)))
 
 
 def named(columns: Sequence[Hashable], words: Sequence[str]) -> list[int]:
@@ -83,29 +115,37 @@ def counts_up(cells: Sequence[str]) -> bool:
     return any(all(cell == str(at) for at, cell in enumerate(cells, start)) for start in (0, 1))
 
 
-def named_ends(columns: Sequence[Hashable]) -> tuple[int, int] | None:
-    """The columns of an edge's ends by their words, as in `exporter_iso` and `importer_iso`."""
+def named_ends(columns: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """Columns that could be an edge's ends by their words, as `exporter_iso` and `importer_iso`."""
     headings = _positions(columns)
-    pairs = [pair for words in _ENDS for pair in _pairs(headings, *words) if pair[0] != "layer"]
+    pairs = [pair for words in _ENDS + _EUROSTAT_ENDS for pair in _pairs(headings, *words)]
     firsts, seconds = (named(columns, [words[side] for words in _ENDS]) for side in (0, 1))
     if len(firsts) == len(seconds) == 1:
         pairs.append(("code" * is_code(columns[firsts[0]]), firsts[0], seconds[0]))
-    pairs = [pair for pair in pairs if not _NOT_NODES.search(pair[0])]
-    best = min(pairs, key=lambda pair: _ENDINGS.get(pair[0], 2 + ("code" in pair[0])), default=None)
-    return best and best[1:]
+    pairs.sort(key=lambda pair: _ENDINGS.get(pair[0], 2 + ("code" in pair[0])))
+    return [pair[1:] for pair in pairs if not _NOT_NODES.search(pair[0])]
 
 
-def marked_ends(columns: Sequence[Hashable]) -> tuple[int, int] | None:
-    """The columns of an edge's ends by their marks, as in `node1` and `node2`, or `i` and `j`."""
-    headings = _positions(columns)
+def marked_ends(columns: Sequence[Hashable]) -> list[tuple[int, int]]:
+    """Those that could be by weaker signs, as `node1` and `node2`, or `start` and `end`."""
+    headings, pairs = _positions(columns), []
     for marks in _MARKS:
         for stem, first, second in _pairs(headings, *marks):
             is_word = stem.isalnum() and not stem.isdecimal() if stem else marks[0] in "aiu"
             # Friend 1, Friend 2 and Friend 3 are one person's answers.
-            if is_word and not _NOT_NODES.search(stem) and f"{stem}3" not in headings:
-                return first, second
-    pairs = (pair for words in _VAGUE_ENDS for pair in _pairs(headings, *words))
-    return next((pair[1:] for pair in pairs if not _NOT_NODES.search(pair[0])), None)
+            pairs += [(stem, first, second)] * (is_word and f"{stem}3" not in headings)
+    pairs += [pair for words in _VAGUE_ENDS for pair in _pairs(headings, *words)]
+    return [pair[1:] for pair in pairs if not _NOT_NODES.search(pair[0])]
+
+
+def describing_ends(columns: Sequence[Hashable], ends: tuple[int, int]) -> set[int]:
+    """Columns about an edge's ends and not the edge: coordinates, or `gdp_o` beside `iso_o`."""
+    headings = _positions(columns)
+    found = {at for heading, at in headings.items() if re.search(_PLACE, heading)}
+    for words in (*_ENDS, *_VAGUE_ENDS, ("o", "d"), ("i", "j")):
+        if ends in (pairs := [pair[1:] for pair in _pairs(headings, *words)]):
+            found.update(*pairs)
+    return found
 
 
 def layer_pair(columns: Sequence[Hashable], ends: tuple[int, int]) -> tuple[int, int] | None:

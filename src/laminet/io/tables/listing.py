@@ -9,7 +9,7 @@ import pandas as pd
 from laminet.errors import LaminetError
 from laminet.io.source import Source
 from laminet.io.tables import headings
-from laminet.io.tables.dialect import SPACES, Grid
+from laminet.io.tables.grid import SPACES, Grid
 from laminet.io.tables.header import untitled
 from laminet.io.tables.numbers import MISSING, decimal_mark, is_number, numbers
 from laminet.io.text import Text
@@ -33,11 +33,13 @@ def read_cells(source: Source, names: pd.Index | None = None) -> tuple[pd.DataFr
     if source.format in ("xlsx", "xlsm", "xls", "ods"):
         from laminet.io.tables.excel import sheets_as_text
 
-        source = next(iter(sheets_as_text(source).values()), Source(source.path, content=b""))
+        source = next(iter(sheets_as_text(source)[0].values()), Source(source.path, content=b""))
     source.check_expansion()
     grid = Grid(Text(source))
     if not (head := untitled(grid)):
         raise LaminetError("It is empty.")
+    if len(head) == 1 and names is None and not _is_header(head[0].cells):  # names in one row
+        return pd.DataFrame({"id": head[0].cells[: head[0].width]}, dtype=str), None
     while len(head) > 2 and head[0].cells[: head[1].width].count("") > 1 and all(head[1].cells):
         head = head[1:]  # a row that groups the headings
     commented = [row for row in grid.head if row.is_comment and row.line < head[0].line][-1:]

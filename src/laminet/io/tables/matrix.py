@@ -1,6 +1,7 @@
 """A square matrix written as text, with labels on both sides, on one, or on none."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
@@ -8,14 +9,20 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from laminet.errors import LaminetError
-from laminet.io.options import Options, option
-from laminet.io.part import Part
+from laminet.io.options import Options
+from laminet.io.part import Part, Setting
 from laminet.io.tables import headings
-from laminet.io.tables.dialect import Grid, Row
+from laminet.io.tables.grid import Grid, Row
 from laminet.io.tables.header import named_header, untitled
-from laminet.io.tables.matrix_habits import ends_in_totals, leaves_out_zeros
-from laminet.io.tables.matrix_shape import NARROW, Shape, find_shape
+from laminet.io.tables.matrix_habits import MOST_MISSING, empty_share, ends_in_totals
+from laminet.io.tables.matrix_shape import (
+    NARROW,
+    Shape,
+    check_margins,
+    find_shape,
+    mostly_mirrored,
+    not_square,
+)
 from laminet.io.tables.numbers import MISSING, bad_weight, decimal_mark, is_number, numbers
 from laminet.network.building import layer_from_matrix
 from laminet.network.limits import check_cells
@@ -24,6 +31,7 @@ from laminet.network.names import as_names, positions_of
 _MISSING_WORDS = frozenset(MISSING) - {""}
 _TOTALS = "Dropped the last row and column of the matrix, which hold totals."
 _EMPTY_CELLS = "Took empty cells as no edge, since the matrix writes no 0; NA would be unobserved."
+_MISSING_CELLS = "Took the empty cells of matrices as unobserved; write 0 for no edge."
 
 
 class _Line(NamedTuple):
@@ -36,7 +44,7 @@ class _Line(NamedTuple):
     spells_missing: bool
 
 
-def read_matrix(grid: Grid, options: Options) -> Part | None:
+def read_matrix(grid: Grid, options: Options, setting: Setting) -> Part | None:
     """The file's matrix, or None if it is a table of edges."""
     head = untitled(grid)
     width = max((row.width for row in head), default=0)
@@ -49,20 +57,19 @@ def read_matrix(grid: Grid, options: Options) -> Part | None:
     has_corner = not head[0].cells[0] and not headings.is_machine_made(head[0].cells)
     if not is_numeric and not (is_labelled and has_corner):
         return None
-    if not is_labelled and _names_ends(grid, head[0]):
+    has_margins = mostly_mirrored(head[0], [row.cells[0] for row in head[1:]])
+    if not is_labelled and not has_margins and _names_ends(grid, head):
         return None
     is_wide = width > NARROW or (not head[0].cells[0] and not is_number(head[1].cells[0]))
-    if not is_wide and len(head) > width + 1:
+    if not is_wide and not has_margins and len(head) > width + 1:
         return None
     decimal = options.decimal or decimal_mark(inner, grid.usual_decimal)
     lines = [_parsed(row, decimal) for row in _rows(grid, head[0])]
     shape = find_shape(head, [line.first for line in lines], [line.width for line in lines])
+    if shape is None and has_margins and len(lines) > 1:
+        check_margins(head[0], [line.first for line in lines[1:]])
     if shape is None and is_wide:
-        raise LaminetError(
-            f"It looks like a matrix, but is not square: it has {width:,} columns and "
-            f"{'over ' * (len(lines) > width + 1)}{len(lines):,} rows. If it is a table of edges, "
-            f"give {option('from_column')} and {option('to_column')}."
-        )
+        raise not_square(head, width, len(lines))
     if shape is None:
         return None
     lines = lines[shape.top is not None :]
@@ -70,15 +77,20 @@ def read_matrix(grid: Grid, options: Options) -> Part | None:
     if not is_wide and not shape.is_mirrored and not _is_plausible(matrix.toarray(), shape):
         return None
     _check_finite(matrix, shape, grid, head[0])
-    return _part(matrix, shape, grid.text.notes, any(line.spells_missing for line in lines))
+    return _part(
+        matrix, shape, grid.text.notes, setting, any(line.spells_missing for line in lines)
+    )
 
 
-def _names_ends(grid: Grid, first: Row) -> bool:
+def _names_ends(grid: Grid, head: list[Row]) -> bool:
     """A matrix may have labels such as `node1` and `node2`, but then it has a `node3`."""
-    stems = [cell.rstrip("0123456789") for cell in first.cells]
-    pair = headings.marked_ends(first.cells)
-    is_marked = pair and stems.count(stems[pair[0]]) <= 2 and len(stems[pair[0]]) > 1
-    return bool(is_marked or first.cells[:2] == ["i", "j"] or named_header(grid, Options()))
+    cells = head[0].cells
+    stems = [cell.rstrip("0123456789") for cell in cells]
+    marked = (stems[first] for first, _ in headings.marked_ends(cells))
+    is_marked = any(stems.count(stem) <= 2 and len(stem) > 1 for stem in marked)
+    first, second = ({"".join(row.cells[at : at + 1]) for row in head[1:]} for at in (0, 1))
+    is_shared = not all(map(is_number, first & second)) and not any(map(is_number, second - {""}))
+    return bool(is_marked or is_shared or cells[:2] == ["i", "j"] or named_header(grid, Options()))
 
 
 def _rows(grid: Grid, first: Row) -> Iterator[Row]:
@@ -135,14 +147,19 @@ def _check_finite(matrix: csr_array, shape: Shape, grid: Grid, first: Row) -> No
         raise bad_weight(row.cells[column], f"line {row.line:,}, column {column + 1}")
 
 
-def _part(matrix: csr_array, shape: Shape, notes: list[str], spells_missing: bool) -> Part:
+def _part(
+    matrix: csr_array, shape: Shape, notes: list[str], setting: Setting, spells_missing: bool
+) -> Part:
     labels = shape.labels()
     nodes = pd.RangeIndex(shape.n_nodes) if labels is None else as_names(labels, "node")
     if shape.top and shape.is_mirrored:
         matrix = matrix[:, positions_of(as_names(shape.top, "node"), nodes)]
     if ends_in_totals(matrix, nodes):
         matrix, nodes, notes = matrix[:-1, :-1], nodes[:-1], [*notes, _TOTALS]
-    if not spells_missing and leaves_out_zeros(matrix):
-        matrix, notes = csr_array(np.nan_to_num(matrix.toarray())), [*notes, _EMPTY_CELLS]
+    if (share := None if spells_missing else empty_share(matrix)) is not None:
+        is_zero = share > MOST_MISSING if setting.empty_is_zero is None else setting.empty_is_zero
+        matrix = csr_array(np.nan_to_num(matrix.toarray())) if is_zero else matrix
+        notes = [*notes, _EMPTY_CELLS if is_zero else _MISSING_CELLS]
     built = [layer_from_matrix(matrix, "matrix")]
-    return Part(nodes, "unlabelled" if labels is None else "declared", None, built, tuple(notes))
+    part = Part(nodes, "declared", None, built, tuple(notes), empty_share=share)
+    return replace(part, naming="unlabelled") if labels is None else part

@@ -9,7 +9,7 @@ from scipy.sparse import csr_array
 _TOTAL = re.compile(r"all|sum|(grand )?totals?", re.IGNORECASE)
 _ROUNDING = 0.01
 # Up to this share of empty pairs, a weighted matrix is taken to be full but for what is missing.
-_MOST_MISSING = 0.2
+MOST_MISSING = 0.2
 
 
 def ends_in_totals(matrix: csr_array, nodes: pd.Index) -> bool:
@@ -24,21 +24,25 @@ def ends_in_totals(matrix: csr_array, nodes: pd.Index) -> bool:
     )
 
 
-def leaves_out_zeros(matrix: csr_array) -> bool:
-    """Whether empty cells, which are NaN here, are this matrix's only way to say "no edge"."""
-    n_nodes = matrix.shape[0]
-    has_zeros = matrix.nnz - np.count_nonzero(matrix.diagonal()) < n_nodes * (n_nodes - 1)
-    if has_zeros or not np.isnan(matrix.data).any():
-        return False
+def empty_share(matrix: csr_array) -> float | None:
+    """The share of pairs whose cells are empty, which are NaN here, or None if there is none.
+
+    Past `MOST_MISSING`, empty cells are the matrix's way to say "no edge". The share is 1 if
+    every weight is 1, and minus infinity if the matrix has another way to say it.
+    """
+    if np.isnan(matrix.data).sum() == np.isnan(matrix.diagonal()).sum():
+        return None
     cells = matrix.toarray()
     np.fill_diagonal(cells, np.nan)
     is_filled = ~np.isnan(cells)
     weights = cells[is_filled]
-    if not len(weights) or weights.min() < 0:  # correlations are never simply absent
-        return False
     is_filled |= is_filled.T
+    if is_filled.sum() == len(cells) * (len(cells) - 1):  # one triangle holds them all
+        return None
+    if not len(weights) or weights.min() <= 0:  # correlations are never simply absent
+        return -np.inf
     if (weights == 1).all():
-        return is_filled.sum() < n_nodes * (n_nodes - 1)
+        return 1.0
     # A node with no value at all is as likely a region that a scan missed.
     n_seen = is_filled.any(axis=0).sum()
-    return is_filled.sum() < (1 - _MOST_MISSING) * n_seen * (n_seen - 1)
+    return 1 - is_filled.sum() / (n_seen * (n_seen - 1))

@@ -1,15 +1,25 @@
 """Whether rows of text are a square matrix, and which of its sides have labels."""
 
+import math
 import re
 from typing import NamedTuple
 
+import pandas as pd
+
 from laminet.errors import LaminetError
-from laminet.io.tables.dialect import Row
+from laminet.io.options import option
+from laminet.io.tables.grid import Row
 from laminet.io.tables.headings import counts_up
 from laminet.io.tables.numbers import is_number
+from laminet.io.tables.plausibility import TIME_SERIES
+from laminet.network.names import listed
 
 # A table of edges with no more columns than this could be square by chance.
 NARROW = 6
+TWO_MODE = (
+    "Its rows and columns name different things, as in a two-mode network. To read both kinds as "
+    "the nodes of one network, save it with a row for each edge, as pandas' stack gives."
+)
 
 
 class Shape(NamedTuple):
@@ -33,8 +43,9 @@ class Shape(NamedTuple):
             return self.top
         if list(map(_letters, self.top)) == list(map(_letters, self.left)):
             return self.left
-        stray = min(set(self.left) - set(self.top))
-        raise LaminetError(f"It has a row named {stray!r}, but no such column.")
+        if set(self.left).isdisjoint(self.top):
+            raise LaminetError(TWO_MODE)
+        raise _unmatched(self.top, self.left)
 
 
 def find_shape(head: list[Row], firsts: list[str], widths: list[int]) -> Shape | None:
@@ -44,6 +55,61 @@ def find_shape(head: list[Row], firsts: list[str], widths: list[int]) -> Shape |
         _with_both_sides(top, firsts[1:], max(widths), head[1].cells[1:2] not in ([], [""]))
         or _with_one_side(top, firsts, max(widths))
         or _with_no_labels(head[0].cells, firsts, widths)
+    )
+
+
+def mostly_mirrored(first: Row, left: list[str]) -> bool:
+    """Whether most rows start with a word that is also above a column."""
+    shared = [label for label in {*first.cells} & {*left} if not is_number(label)]
+    return len(shared) > max(min(first.width - 1, len(left)) / 2, 1) and _are_labels(left)
+
+
+def check_margins(first: Row, left: list[str]) -> None:
+    """Refuse a matrix with more rows or columns, such as totals, or an economy's final demand."""
+    top = first.cells[first.cells[0] not in left : first.width]  # R writes no corner
+    if {*top} != {*left}:
+        raise _unmatched(top, left)
+
+
+def _unmatched(top: list[str], left: list[str]) -> LaminetError:
+    rows, columns = (
+        pd.Index(own).difference(other, sort=False) for own, other in ((left, top), (top, left))
+    )
+    extra = [f"a row named {listed(rows)}, but no such column"] * bool(len(rows))
+    extra += [f"a column named {listed(columns)}, but no such row"] * bool(len(columns))
+    return LaminetError(
+        f"It has {', and '.join(extra)}. Remove those that are totals or margins; a node needs "
+        "both a row and a column, even if they hold only zeros."
+    )
+
+
+def not_square(head: list[Row], width: int, n_rows: int) -> LaminetError:
+    """What a wide table of numbers looks like, if not a matrix."""
+    body = head[-1].cells
+    n_left = next((at for at, cell in enumerate(body) if cell and is_number(cell)), 0)
+    n_top = next((at for at, row in enumerate(head) if not _has_words(row.cells[n_left:])), 0)
+    n_nodes = math.isqrt(2 * (width - n_left)) + 1
+    if n_left > 1 or n_top > 1:
+        reason = (
+            f"It has {n_top} row(s) and {n_left} column(s) of labels, such as {head[0].cells[:4]} "
+            f"and {body[:n_left]}; a matrix may have one of each, so join them into one name."
+        )
+    elif n_left and n_top and not _is_counted(head[0].cells[1:]):
+        reason = f"{TWO_MODE} {TIME_SERIES}"
+    elif len({row.width for row in head}) > 2:
+        reason = "Its rows differ in length. The name of an adjacency list must end in .adjlist."
+    else:
+        reason = f"{TIME_SERIES} If it is a two-mode network, save a row for each edge."
+    if n_nodes * (n_nodes - 1) == 2 * (width - n_left):
+        reason = (
+            f"Its {width - n_left:,} columns may be the triangle of a matrix of {n_nodes:,} nodes, "
+            f"with a layer in each row: read [squareform(row) for row in rows], from SciPy. "
+            f"{reason}"
+        )
+    return LaminetError(
+        f"It looks like a matrix, but is not square: it has {width:,} columns and "
+        f"{'over ' * (n_rows > width + 1)}{n_rows:,} rows. {reason} Only if two of its columns "
+        f"name an edge's ends, give {option('from_column')} and {option('to_column')}."
     )
 
 

@@ -10,7 +10,22 @@ import numpy as np
 from laminet.errors import LaminetError
 from laminet.io.options import option
 
-MISSING = ("", "NA", "na", "N/A", "n/a", "NaN", "nan", "NAN", "#N/A", "null", "NULL", "None")
+MISSING: tuple[str, ...] = (
+    "",
+    "NA",
+    "na",
+    "N/A",
+    "n/a",
+    "NaN",
+    "nan",
+    "NAN",
+    "#N/A",
+    "null",
+    "NULL",
+    "None",
+)
+MISSING += (":", "..")  # as Eurostat and the World Bank write it
+DASHES = ("-", "–", "—")  # statistical tables write them for nil
 _WORDS = {"true": 1.0, "false": 0.0} | {word.lower(): np.nan for word in MISSING}
 
 # What a spreadsheet saves along with a cell that is formatted as money or as a percentage.

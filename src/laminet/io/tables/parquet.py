@@ -1,112 +1,74 @@
-"""Parquet files, read by DuckDB. Queries hold only column numbers, and the path as a parameter."""
+"""A Parquet file, or a table that is saved in several."""
 
 import glob
 import tempfile
-from collections.abc import Collection, Hashable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from collections.abc import Hashable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
-import duckdb
-import numpy as np
 import pandas as pd
 
 from laminet.io.options import TABLE_OPTIONS, Options
 from laminet.io.part import Part, Setting
 from laminet.io.source import Source, parsing
-from laminet.io.tables.coded import Coded, Values
-from laminet.io.tables.frames import FrameSheet, block_of
-from laminet.io.tables.reading import read_sheet
-from laminet.io.tables.sheet import Block, NotPlainNumbers, Sheet
-from laminet.io.text import cleaned
-from laminet.linalg.threads import thread_count
+from laminet.io.tables.headings import named_ends
+from laminet.io.tables.query import QueryTable, connection
+from laminet.io.tables.reading import read_frame_as_text, read_table
 from laminet.network.limits import check_rows
 
-_FILE = "read_parquet($path, hive_partitioning = false)"
-_WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER")
-_VECTORS_PER_BLOCK = 256
+_FILES = "read_parquet($paths, hive_partitioning = false, union_by_name = true)"
 
 
 def read_parquet(source: Source, options: Options, setting: Setting) -> Part:
     options.allow("a Parquet file", *TABLE_OPTIONS)
-    with _opened(source) as sheet:
-        return read_sheet(sheet, options, setting)
+    with _opened(source.parts or [source]) as (table, n_rows):
+        may_be_matrix = 0 <= len(table.columns) - n_rows <= 2 and not named_ends(table.columns)
+        if may_be_matrix:
+            return read_frame_as_text(_index_first(table), source, options, setting)
+        return read_table(table, options, setting)
 
 
 def read_frame(source: Source) -> pd.DataFrame:
     """A whole small table, as text."""
-    with _opened(source) as sheet:
-        return sheet.head(None)
+    with _opened([source]) as (table, _):
+        return table.texts().set_axis(table.columns, axis=1)
+
+
+def _index_first(table: QueryTable) -> pd.DataFrame:
+    """pandas saves the labels of rows after the other columns."""
+    frame = table.texts().set_axis(table.columns, axis=1)
+    *others, last = table.columns
+    if last == "__index_level_0__" or set(frame[last]) == set(others):
+        return frame[[last, *others]].rename(columns={"__index_level_0__": ""})
+    return frame
 
 
 @contextmanager
-def _opened(source: Source) -> Iterator["ParquetSheet"]:
-    with ExitStack() as stack:
-        path = source.path.resolve()
-        # DuckDB takes a path as a pattern, and a backslash in it as a separator.
-        if not source.is_plain or glob.has_magic(str(path)) or "\\" in path.as_posix():
-            path = Path(stack.enter_context(tempfile.TemporaryDirectory()), "table.parquet")
-            with path.open("wb") as file:
-                file.writelines(source.chunks(1 << 22))
-        settings = {"autoinstall_known_extensions": False, "autoload_known_extensions": False}
-        database = duckdb.connect(config={**settings, "threads": thread_count()})
-        yield ParquetSheet(stack.enter_context(database), path)
-
-
-class ParquetSheet(Sheet):
-    """Names are read as text, so that a table gives the same network as it does in CSV."""
-
-    def __init__(self, database: duckdb.DuckDBPyConnection, path: Path) -> None:
-        self._database, self._path = database, path
+def _opened(sources: Sequence[Source]) -> Iterator[tuple[QueryTable, int]]:
+    """The table and its number of rows. A folder such as `year=2019` gives it a column."""
+    with tempfile.TemporaryDirectory(prefix="laminet-") as folder, connection() as cursor:
+        paths = [_plain(own, Path(folder, f"{at}.parquet")) for at, own in enumerate(sources)]
+        values: dict = {"paths": list(map(str, paths))}
         with parsing("Parquet"):
-            database.execute("SET enable_progress_bar = false")
-            described = self._select("*", "LIMIT 0").description
-            check_rows(self._select("count(*)").fetchall()[0][0], path.stat().st_size)
-        self.columns = [name for name, *_ in described]
-        self._types = [str(kind) for _, kind, *_ in described]
+            described = cursor.execute(f"FROM {_FILES} LIMIT 0", values).description
+            n_rows = cursor.execute(f"SELECT count(*) FROM {_FILES}", values).fetchall()[0][0]
+        check_rows(n_rows, sum(path.stat().st_size for path in paths))
+        columns: list[Hashable] = [name for name, *_ in described]
+        cells = [f"#{at + 1} AS c{at}" for at in range(len(columns))]
+        partitions = pd.DataFrame([dict(own.partition) for own in sources]).fillna("")
+        for name in (name for name in partitions if name not in columns):
+            values[key := f"c{len(columns)}"] = partitions[name].tolist()
+            cells.append(f"${key}[file_index::BIGINT + 1] AS {key}")
+            columns.append(name)
+        rows = f"SELECT {', '.join(cells)} FROM {_FILES}"
+        yield QueryTable(cursor, rows, values, columns), n_rows
 
-    def blocks(self, texts: Collection[int], numbers: Collection[int]) -> Iterator[Block]:
-        if not all(self._is_number(position) for position in numbers):
-            raise NotPlainNumbers
-        for columns in self._frames(texts, numbers):
-            yield block_of(columns, texts, numbers)
 
-    def head(self, n_rows: int | None) -> pd.DataFrame:
-        cells = ", ".join(f"#{at + 1}::VARCHAR" for at in range(len(self.columns)))
-        with parsing("Parquet"):
-            frame = self._select(cells, "" if n_rows is None else f"LIMIT {n_rows:d}").df()
-        return frame.set_axis(self.columns, axis=1)
-
-    def sample(self, size: int) -> tuple[dict[int, Coded], bool]:
-        return FrameSheet(self.head(size // 8)).sample(size)
-
-    def names(self, values: Values) -> pd.Index:
-        names = pd.Index(values).astype(object).fillna("").tolist()
-        return pd.Index([cleaned(str(name)) for name in names], dtype=str)
-
-    def locate(self, cells: Mapping[int, Hashable]) -> str:
-        n_above = 0
-        for columns in self._frames(cells, ()):
-            found = np.logical_and.reduce([self.names(columns[at]) == cells[at] for at in cells])
-            if found.any():
-                return f"row {n_above + found.argmax() + 1:,}"
-            n_above += len(found)
-        return "one row"
-
-    def _frames(
-        self, texts: Collection[int], numbers: Collection[int]
-    ) -> Iterator[dict[int, pd.Series]]:
-        # Whole numbers become text later, once for each distinct one.
-        types = {at: "BIGINT" if self._types[at] in _WHOLE else "VARCHAR" for at in texts}
-        types |= dict.fromkeys(numbers, "DOUBLE")
-        with parsing("Parquet"):
-            result = self._select(", ".join(f"#{at + 1}::{kind}" for at, kind in types.items()))
-            while len(frame := result.fetch_df_chunk(_VECTORS_PER_BLOCK)):
-                yield {position: frame.iloc[:, at] for at, position in enumerate(types)}
-
-    def _is_number(self, position: int) -> bool:
-        kind = self._types[position]
-        return kind in _WHOLE or kind in ("FLOAT", "DOUBLE", "BOOLEAN")
-
-    def _select(self, cells: str, ending: str = "") -> duckdb.DuckDBPyConnection:
-        query = f"SELECT {cells} FROM {_FILE} {ending}"
-        return self._database.execute(query, {"path": str(self._path)})
+def _plain(source: Source, copy: Path) -> Path:
+    """DuckDB takes a path as a pattern, and a backslash in it as a separator."""
+    path = source.path.resolve()
+    if source.is_plain and not glob.has_magic(str(path)) and "\\" not in path.as_posix():
+        return path
+    with copy.open("wb") as file:
+        file.writelines(source.chunks(1 << 22))
+    return copy

@@ -11,34 +11,52 @@ from laminet.io.options import CELL_OPTIONS, TABLE_OPTIONS, TEXT_OPTIONS, Option
 from laminet.io.part import Part, Setting
 from laminet.io.source import Source
 from laminet.io.tables import headings
-from laminet.io.tables.delimited import DelimitedSheet
-from laminet.io.tables.dialect import Grid
 from laminet.io.tables.edges import read_edges
+from laminet.io.tables.eurostat import as_plain_table, is_eurostat
+from laminet.io.tables.grid import Grid
 from laminet.io.tables.headed import by_headings
 from laminet.io.tables.headerless import by_values
 from laminet.io.tables.matrix import read_matrix
-from laminet.io.tables.roles import Roles
+from laminet.io.tables.plausibility import check_plausible
+from laminet.io.tables.roles import Roles, check_roles
 from laminet.io.tables.sample import Sample
-from laminet.io.tables.sheet import Sheet
+from laminet.io.tables.summing import check_sums
+from laminet.io.tables.table import Table
 from laminet.io.text import Text
 from laminet.network.building import layer_from_edges
 from laminet.network.names import listed
 
-_SAMPLE_BYTES = 1 << 21
 _EMPTY = "Found nothing in {file}."
 
 
 def read_text(source: Source, options: Options, setting: Setting) -> Part:
     """An edge list, a long or wide table, or a square matrix."""
+    from laminet.io.graphs.lists import list_reader
+    from laminet.io.tables.delimited import text_table
+
     options.allow("a text table", *TABLE_OPTIONS, *CELL_OPTIONS, *TEXT_OPTIONS)
     grid = Grid(Text(source, options.encoding), options.separator)
     if all(row.is_comment for row in grid.head):
         return _empty(setting)
+    if reader := list_reader(grid):
+        return reader(grid, options, setting)
+    if is_eurostat(grid):
+        grid = Grid(Text(as_plain_table(grid)), "\t")
     may_be_matrix = options.from_column is None and source.format not in ("edges", "edgelist")
-    if may_be_matrix and (part := read_matrix(grid, options)):
-        options.allow("a matrix", "decimal", *TEXT_OPTIONS)
+    if may_be_matrix and (part := read_matrix(grid, options, setting)):
+        options.allow("a matrix", *CELL_OPTIONS, *TEXT_OPTIONS)
         return part
-    return read_sheet(DelimitedSheet(grid, options), options, setting)
+    with text_table(grid, options) as table:
+        return read_table(table, options, setting)
+
+
+def read_frame_as_text(
+    frame: pd.DataFrame, source: Source, options: Options, setting: Setting
+) -> Part:
+    """A table from a file of another format, read just as it would be in CSV."""
+    content = frame.convert_dtypes().to_csv(sep="\t", index=False).encode()
+    text = Source(source.path.with_suffix(".tsv"), content=content)
+    return read_text(text, replace(options, header=True, separator="\t"), setting)
 
 
 def _empty(setting: Setting) -> Part:
@@ -50,47 +68,37 @@ def _empty(setting: Setting) -> Part:
     return Part(pd.Index([], dtype=str), "listed", None, built, tally=Counter({_EMPTY: 1}))
 
 
-def read_sheet(sheet: Sheet, options: Options, setting: Setting) -> Part:
-    # Among files that are a layer each, there is little to find out, and many times over.
-    sample = Sample(sheet, _SAMPLE_BYTES >> 6 if setting.is_one_of_many else _SAMPLE_BYTES)
-    has_names = sheet.has_header and not headings.is_machine_made(sheet.columns)
-    find_roles = by_headings if has_names else by_values
-    roles = find_roles(sheet.columns, sample, options, not setting.is_one_of_many)
-    check_roles(sheet, roles)
-    part = read_edges(sheet, roles, options, setting)
-    is_named = any(headings.squashed(sheet.columns[at]) == "layer" for at in roles.layers)
+def read_table(table: Table, options: Options, setting: Setting) -> Part:
+    sample, is_alone = Sample(table, options), not setting.is_one_of_many
+    has_names = table.has_header and not headings.is_machine_made(table.columns)
+    roles = (by_headings if has_names else by_values)(sample, options, is_alone)
+    roles = roles._replace(is_log=roles.time is not None or sample.is_log)
+    check_roles(table.columns, roles)
+    check_plausible(sample, roles, options)
+    check_sums(sample, roles, options)
+    part = read_edges(table, roles, options, setting)
+    is_named = any(headings.squashed(table.columns[at]) == "layer" for at in roles.layers)
     return replace(
         part,
-        notes=(*_described(sheet, roles, options, not setting.is_one_of_many), *part.notes),
+        notes=(*_described(sample, roles, options, is_alone), *part.notes),
         additive=is_named or options.names_layers,
-        columns=tuple(sheet.columns),
-        is_doubtful=setting.is_one_of_many and not _shows_edges(sheet, sample, roles, options),
+        columns=tuple(table.columns),
+        may_be_stray=not is_alone and not _shows_edges(sample, roles, options),
     )
 
 
-def _shows_edges(sheet: Sheet, sample: Sample, roles: Roles, options: Options) -> bool:
-    is_named = headings.named_ends(sheet.columns) or headings.marked_ends(sheet.columns)
+def _shows_edges(sample: Sample, roles: Roles, options: Options) -> bool:
+    is_named = headings.named_ends(sample.columns) or headings.marked_ends(sample.columns)
     return bool(is_named or options.from_column is not None or sample.overlap(*roles.ends))
 
 
-def check_roles(sheet: Sheet, roles: Roles) -> None:
-    positions = [*roles.ends, *roles.layers, *roles.weights, roles.time]
-    for position in set(positions):
-        if position is not None and positions.count(position) > 1:
-            raise LaminetError(f"Column {sheet.columns[position]!r} cannot serve two purposes.")
-    if len(roles.weights) > 1 and (roles.layers or roles.time is not None):
-        raise LaminetError(
-            f"Several weight columns are a layer each; give one as {option('weight_column')}, "
-            "or give no layer or time column."
-        )
-
-
-def _described(sheet: Sheet, roles: Roles, options: Options, is_alone: bool) -> list[str]:
+def _described(sample: Sample, roles: Roles, options: Options, is_alone: bool) -> list[str]:
     """Sentences on how the columns were understood."""
+    table = sample.table
 
     def named(*positions: int) -> str:
-        words = listed([sheet.columns[position] for position in positions])
-        return words if sheet.has_header else "column " + words.replace("'", "")
+        words = listed([table.columns[position] for position in positions])
+        return words if table.has_header else "column " + words.replace("'", "")
 
     uses = [f"edges from {named(roles.ends[0])} to {named(roles.ends[1])}"]
     if roles.layers:
@@ -100,10 +108,13 @@ def _described(sheet: Sheet, roles: Roles, options: Options, is_alone: bool) -> 
     if roles.weights:
         kind = "a layer of weights in each of" if len(roles.weights) > 1 else "weights in"
         uses.append(f"{kind} {named(*roles.weights)}")
-    notes = [f"{'Columns' if sheet.has_header else 'No header'}: {'; '.join(uses)}."]
-    unused = [at for at, name in enumerate(sheet.columns) if at not in roles.used and name != ""]
-    if unused:
+    notes = [f"{'Columns' if table.has_header else 'No header'}: {'; '.join(uses)}."]
+    others = [at for at in range(len(table.columns)) if at not in roles.used]
+    if unused := [at for at in others if table.columns[at] != ""]:
         notes.append(f"Not used: {named(*unused)}.")
     if unused and is_alone and not roles.layers and roles.time is None and len(roles.weights) < 2:
         notes[-1] += f" For layers, give {option('layer_column')} or {option('time_bin')}."
+    beside = [at for at in others if table.columns[at] == "" and at > min(roles.used)]
+    if strays := [cell for at in beside for cell in sample.distinct(at)]:
+        notes.append(f"Left out stray cells under no heading: {listed(strays, most=3)}.")
     return notes

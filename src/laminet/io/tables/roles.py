@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 from typing import Any, NamedTuple
 
 from laminet.errors import LaminetError
+from laminet.io.options import option
 from laminet.io.tables import headings
 from laminet.network.names import as_index, find
 
@@ -22,11 +23,24 @@ class Roles(NamedTuple):
     weights: tuple[int, ...] = ()
     time: int | None = None
     other_layer: int | None = None
+    is_log: bool = False  # whether each row is an event
 
     @property
     def used(self) -> set[int]:
         every = (*self.ends, *self.layers, *self.weights, self.time, self.other_layer)
         return {position for position in every if position is not None}
+
+
+def check_roles(columns: Sequence[Hashable], roles: Roles) -> None:
+    positions = [*roles.ends, *roles.layers, *roles.weights, roles.time]
+    for position in set(positions):
+        if position is not None and positions.count(position) > 1:
+            raise LaminetError(f"Column {columns[position]!r} cannot serve two purposes.")
+    if len(roles.weights) > 1 and (roles.layers or roles.time is not None):
+        raise LaminetError(
+            f"Several weight columns are a layer each; give one as {option('weight_column')}, "
+            "or give no layer or time column."
+        )
 
 
 def find_column(columns: Sequence[Hashable], name: Hashable) -> int:

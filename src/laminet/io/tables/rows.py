@@ -2,106 +2,147 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable
 
 import numpy as np
 import pandas as pd
 
 from laminet.errors import LaminetError
-from laminet.io.options import Options
-from laminet.io.tables.coded import Coded
-from laminet.io.tables.filters import Condition, conditions
-from laminet.io.tables.numbers import decimal_mark
+from laminet.io.options import Options, spelled
+from laminet.io.tables.filters import conditions
+from laminet.io.tables.numbers import DASHES, bad_weight, decimal_mark, numbers
 from laminet.io.tables.roles import Roles, find_column
-from laminet.io.tables.sample import as_texts
-from laminet.io.tables.sheet import Block, Sheet
+from laminet.io.tables.table import Chunk, Table, as_texts, is_blank
 from laminet.network.building import Tally
-from laminet.network.names import as_index, positions_of
 
 _FOOTER = re.compile(r"[#%]|(grand |sub)?(totals?|sum)\b|(source|notes?) ?:", re.IGNORECASE)
+# More rows with one end than this, for each with two, suggest a table that is not what it seems.
+_MOST_LONE = 1 / 3
 _NO_NODES = "Skipped {row} with no nodes, such as totals or notes."
-_COUPLINGS = "Dropped {edge} between different layers."
 
 
 class EdgeRows:
-    """Iterating gives blocks. `tally` counts rows left out, and `seen` the filters' values."""
+    """`chunks` hold positions among `names`. `tally` counts the rows that were left out.
 
-    def __init__(self, sheet: Sheet, roles: Roles, options: Options, as_text: bool) -> None:
-        self._sheet, self._roles = sheet, roles
-        self._conditions = [
-            (find_column(sheet.columns, own.column), own) for own in conditions(options.where)
+    `keep` puts a chunk wherever it is to wait. `seen` has each value of a filter that a row had.
+    """
+
+    def __init__(self, table: Table, roles: Roles, options: Options, keep: Callable) -> None:
+        self._table, self._roles = table, roles
+        self._filters = [
+            (find_column(table.columns, own.column), own) for own in conditions(options.where)
         ]
-        self._texts = roles.used - set(roles.weights) | {at for at, _ in self._conditions}
-        self._texts |= set(roles.weights) if as_text else set()
+        # A pivot leaves a cell empty where a layer has no edge. Its sign tells that from a 0.
+        self._empty = -0.0 if len(roles.weights) > 1 else table.unweighted
+        plain = {at for at in roles.weights if table.is_plain(at)} - dict(self._filters).keys()
+        if not self._gather(plain, keep):
+            self._gather(set(), keep)
+
+    def used(self, position: int) -> np.ndarray:
+        """Which of a column's names some edge has."""
+        return self._used[id(self.names[position])]
+
+    def weights(self) -> dict[int, np.ndarray]:
+        """The number that each name stands for, in columns of weights that were read as text."""
+        table = self._table
+        names = {
+            at: self.names[at][self.used(at)] for at in self._roles.weights if at in self.names
+        }
+        every = [text for own in names.values() for text in as_texts(own)]
+        decimal = table.decimal or decimal_mark(every, table.usual_decimal)
+        found = {}
+        for position, own in names.items():
+            values = numbers(as_texts(own), decimal)
+            values[is_blank(own) | own.isin(DASHES * (len(self._roles.weights) > 1))] = self._empty
+            for name in own[np.isinf(values)].tolist():
+                row = table.locate({position: name})
+                raise bad_weight(name, f"{row}, column {table.columns[position]!r}")
+            found[position] = np.zeros(len(self.names[position]))
+            found[position][self.used(position)] = values
+        return found
+
+    def _gather(self, plain: set[int], keep: Callable) -> bool:
+        """False if a column of `plain` numbers turns out to hold something else."""
+        ends = self._roles.ends
+        others = (self._roles.used | dict(self._filters).keys()) - plain - {*ends}
+        groups = [ends, *([position] for position in others)]
+        self.names, chunks = self._table.read(groups, plain, self._empty)
+        self._blank = {at: is_blank(names) for at, names in self.names.items()}
+        self._used = {id(names): np.zeros(len(names), bool) for names in self.names.values()}
+        self.chunks: list[Chunk] = []
         self.tally: Tally = Counter()
         self.seen: set[tuple[Hashable, Hashable]] = set()
+        self._n_lone, n_kept = 0, 0
+        self._first_lone: tuple[Chunk, int] | None = None
+        for chunk in chunks:
+            chunk = self._with_ends(self._filtered(self._without_footers(chunk)))
+            if any(np.isinf(chunk[position]).any() for position in plain):
+                return False
+            for position in (*self._roles.layers, self._roles.time):
+                if position is not None and (blank := self._blanks(chunk, position)).any():
+                    raise self._unnamed(chunk, blank, position)
+            for position in self.names:
+                self.used(position)[chunk[position]] = True
+            self.chunks.append(keep(chunk))
+            n_kept += len(chunk[ends[0]])
+        if self._first_lone and self._n_lone > n_kept * (1 if self._roles.is_log else _MOST_LONE):
+            raise self._unnamed(self._first_lone[0], np.ones(1, bool), self._first_lone[1])
+        return True
 
-    def __iter__(self) -> Iterator[Block]:
-        for block in self._sheet.blocks(self._texts, set(self._roles.weights) - self._texts):
-            block = self._named(block)
-            for position, condition in self._conditions:
-                block = self._meeting(block, position, condition)
-            if len(block.texts[self._roles.ends[0]].codes):
-                self._check_layers(block)
-                yield block
+    def _blanks(self, chunk: Chunk, position: int) -> np.ndarray:
+        if position not in self.names:
+            return np.isnan(chunk[position]) | (chunk[position] == self._empty)
+        blank = self._blank[position]
+        return blank[chunk[position]] if blank.any() else np.zeros(len(chunk[position]), bool)
 
-    def couplings(self, block: Block) -> np.ndarray | None:
-        """Which rows join two layers."""
-        if self._roles.other_layer is None:
-            return None
-        own, other = block.texts[self._roles.layers[0]], block.texts[self._roles.other_layer]
-        names = self._sheet.names(own.values).append(self._sheet.names(other.values))
-        codes = pd.factorize(names)[0]
-        joins = codes[own.codes] != codes[len(own.values) + other.codes]
-        self.tally[_COUPLINGS] += int(joins.sum())
-        return joins
+    def _without_footers(self, chunk: Chunk) -> Chunk:
+        first, second = (self._blanks(chunk, position) for position in self._roles.ends)
+        dropped = first & second
+        for position, is_lone in zip(
+            self._roles.ends, (second & ~first, first & ~second), strict=True
+        ):
+            names = self.names[position][chunk[position][is_lone]]
+            dropped[is_lone] = [bool(_FOOTER.match(name)) for name in as_texts(names)]
+        if dropped.any():
+            is_empty = np.logical_and.reduce([self._blanks(chunk, position) for position in chunk])
+            self.tally[_NO_NODES] += int((dropped & ~is_empty).sum())
+        return _taken(chunk, ~dropped)
 
-    def _named(self, block: Block) -> Block:
-        ends = self._roles.ends
-        blanks = [block.texts[position].blank() for position in ends]
-        if blanks[0] is None and blanks[1] is None:
-            return block
-        n_rows = len(block.texts[ends[0]].codes)
-        first, second = (np.zeros(n_rows, bool) if own is None else own for own in blanks)
-        for lone, (named, unnamed) in ((second & ~first, ends), (first & ~second, ends[::-1])):
-            for name in self._sheet.names(block.texts[named].keeping(lone).values).tolist():
-                if not _FOOTER.match(str(name)):
-                    raise self._unnamed(unnamed, {named: name})
-        self.tally[_NO_NODES] += int(((first | second) & _is_filled(block)).sum())
-        return block.keeping(~(first | second))
+    def _filtered(self, chunk: Chunk) -> Chunk:
+        for position, condition in self._filters:
+            codes, present = pd.factorize(chunk[position])
+            names = self.names[position][present]
+            self.seen.update((condition.column, value) for value in condition.found_in(names))
+            kept = condition.holds(names, self._table)[codes]
+            self.tally[f"Left out {{row}} by the condition {condition}."] += int((~kept).sum())
+            chunk = _taken(chunk, kept)
+        return chunk
 
-    def _meeting(self, block: Block, position: int, condition: Condition) -> Block:
-        column = block.texts[position]
-        names = self._sheet.names(column.values)
-        is_found = positions_of(names.unique(), as_index(list(condition.values))) >= 0
-        found = (value for value, hit in zip(condition.values, is_found, strict=True) if hit)
-        self.seen.update((condition.column, value) for value in found)
-        decimal = "."
-        if condition.sign not in ("=", "!="):
-            decimal = self._sheet.decimal or decimal_mark(
-                as_texts(names), self._sheet.usual_decimal
-            )
-        kept = condition.holds(names, decimal)[column.codes]
-        self.tally[f"Left out {{row}} by the condition {condition}."] += int((~kept).sum())
-        return block.keeping(kept)
+    def _with_ends(self, chunk: Chunk) -> Chunk:
+        """A trip that never ended is no edge. But no weight may be lost, and nor may many rows."""
+        roles = self._roles
+        for position in roles.ends:
+            if not (blank := self._blanks(chunk, position)).any():
+                continue
+            is_weighted = np.logical_or.reduce([~self._blanks(chunk, at) for at in roles.weights])
+            self._n_lone += int(blank.sum())
+            if (refused := blank & is_weighted).any() and not roles.is_log:
+                raise self._unnamed(chunk, refused, position)
+            self._first_lone = self._first_lone or (_taken(chunk, blank), position)
+            column = str(self._table.columns[position])
+            self.tally[f"Skipped {{row}} with one end, as {column!r} is empty."] += int(blank.sum())
+            chunk = _taken(chunk, ~blank)
+        return chunk
 
-    def _check_layers(self, block: Block) -> None:
-        for position in (*self._roles.layers, self._roles.time):
-            if position is not None and (blank := block.texts[position].blank()) is not None:
-                first: Coded = block.texts[self._roles.ends[0]].keeping(blank)
-                name = self._sheet.names(first.values[:1])[0]
-                raise self._unnamed(position, {self._roles.ends[0]: name})
-
-    def _unnamed(self, position: int, beside: dict[int, Hashable]) -> LaminetError:
+    def _unnamed(self, chunk: Chunk, rows: np.ndarray, position: int) -> LaminetError:
+        other = next(at for at in self._roles.ends if at != position)
+        cells = {other: self.names[other][chunk[other][rows.argmax()]], position: ""}
+        column = self._table.columns[position]
         return LaminetError(
-            f"Column {self._sheet.columns[position]!r} is empty in "
-            f"{self._sheet.locate(beside | {position: ''})}; fill it in or remove the row."
+            f"Column {column!r} is empty in {self._table.locate(cells)}; fill it in, or leave out "
+            f"such rows with {spelled(where=f'{column}!=')}."
         )
 
 
-def _is_filled(block: Block) -> np.ndarray:
-    filled = [~np.isnan(column) for column in block.numbers.values()]
-    for column in block.texts.values():
-        blank = column.blank()
-        filled.append(np.ones(len(column.codes), bool) if blank is None else ~blank)
-    return np.logical_or.reduce(filled)
+def _taken(chunk: Chunk, rows: np.ndarray) -> Chunk:
+    return chunk if rows.all() else {position: own[rows] for position, own in chunk.items()}

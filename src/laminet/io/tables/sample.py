@@ -1,55 +1,58 @@
-"""What the first rows of a table say about its columns."""
+"""What some rows of a table say about its columns."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 
 import numpy as np
 import pandas as pd
 
-from laminet.io.tables.coded import Coded
+from laminet.errors import LaminetError
+from laminet.io.options import Options, spelled
+from laminet.io.tables.filters import conditions
 from laminet.io.tables.headings import counts_up
-from laminet.io.tables.numbers import is_number, numbers
-from laminet.io.tables.sheet import Sheet
+from laminet.io.tables.numbers import DASHES, is_number, numbers
+from laminet.io.tables.roles import find_column
+from laminet.io.tables.table import Table, as_texts
+from laminet.io.tables.times import CLOCK, EPOCH_SECONDS, compact_format, is_dated
 
-_CLOCK = re.compile(r"\d.*\d:\d\d")
-_DATE = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}$")
-# Seconds since 1970 that fall between 1980 and 2100.
-EPOCH_SECONDS = (3.15e8, 4.1e9)
+_N_EXAMPLES, _N_SHOWN, _LONGEST_SHOWN = 256, 3, 100
 
 
 class Sample:
-    """Facts are worked out when first asked for, so a table with plain headings costs nothing."""
+    """The first rows, unless others are given. Each fact is worked out when first asked for."""
 
-    def __init__(self, sheet: Sheet, size: int) -> None:
-        self._sheet, self._size = sheet, size
-        self._column, self.examples = cache(self._as_text), cache(self._examples)
+    def __init__(self, table: Table, options: Options, rows: pd.DataFrame | None = None) -> None:
+        self.table, self.columns, self._options = table, table.columns, options
+        self._rows = table.frame.head(table.n_sampled) if rows is None else rows
+        self.n_rows = len(self._rows)
+        self._coded, self.examples = cache(self._as_coded), cache(self._examples)
+        self.by_pair: Callable[[tuple[int, int]], Sample] = cache(self._by_pair)
 
-    @cached_property
-    def _rows(self) -> tuple[dict[int, Coded], bool]:
-        return self._sheet.sample(self._size)
+    def question(self, words: str, *readings: dict) -> LaminetError:
+        """An error with the keywords for each likely reading, and the first rows."""
+        cells = self._rows.head(_N_SHOWN).astype(object).fillna("").to_numpy().tolist()
+        rows = [", ".join(map(str, row)) for row in [self.columns] * self.table.has_header + cells]
+        shown = (
+            row if len(row) <= _LONGEST_SHOWN else f"{row[:_LONGEST_SHOWN]}..." for row in rows
+        )
+        advice = f" Likely: {'; or '.join(spelled(**own) for own in readings[:6])}." * bool(
+            readings
+        )
+        return LaminetError(f"{words}{advice} It begins: {' / '.join(map(repr, shown))}.")
 
-    @property
-    def is_whole(self) -> bool:
-        return self._rows[1]
+    def cells(self, position: int) -> np.ndarray:
+        codes, texts = self._coded(position)
+        return texts[codes]
 
-    @property
-    def n_rows(self) -> int:
-        return len(self._rows[0][0].codes)
+    def distinct(self, position: int) -> list[str]:
+        """The different values, other than blanks, in the order in which they first appear."""
+        return list(filter(None, self._coded(position)[1].tolist()))
 
     def n_distinct(self, position: int) -> int:
-        """The number of different values, not counting blanks."""
-        column = self._rows[0][position]
-        return len(column.values) - (column.blank() is not None)
+        return len(self.distinct(position))
 
     def is_filled(self, position: int) -> bool:
-        return self._rows[0][position].blank() is None
-
-    def _examples(self, position: int) -> list[str]:
-        """The filled cells among a few hundred rows."""
-        codes, values = self._rows[0][position]
-        cells = self._texts(values[codes[:: len(codes) // 256 + 1]])
-        return list(filter(None, cells)) or list(filter(None, self._texts(values[:256])))
+        return "" not in self._coded(position)[1]
 
     def is_numeric(self, position: int) -> bool:
         """Whether most cells are numbers. The others can then be reported as mistakes."""
@@ -64,14 +67,13 @@ class Sample:
 
     def has_fractions(self, position: int) -> bool:
         """Whether the cells are numbers and not all whole, as weights may be."""
-        cells = self.examples(position)
-        values = numbers([cell.replace(",", ".") for cell in cells], ".")
+        values = numbers([cell.replace(",", ".") for cell in self.examples(position)], ".")
         return bool((values[np.isfinite(values)] % 1).any()) and not self._n_words(position)
 
     def is_counted(self, position: int) -> bool:
         """Whether the cells count up from 0 or 1."""
-        values = self._rows[0][position].values
-        return len(values) == self.n_rows and counts_up(self._texts(values[:256]))
+        values = self.distinct(position)
+        return len(values) == self.n_rows and counts_up(values[:_N_EXAMPLES])
 
     def is_years(self, position: int) -> bool:
         return self.is_whole_numbers(position, 1800, 2100)
@@ -79,60 +81,72 @@ class Sample:
     def is_dated(self, position: int) -> bool:
         """Whether the cells are written as dates, or as times of day."""
         cells = self.examples(position)
-        return bool(cells) and all(_DATE.match(cell) or _CLOCK.match(cell) for cell in cells)
+        return bool(cells) and all(map(is_dated, cells))
 
     def is_instants(self, position: int) -> bool:
         """Whether the cells are times of day, or seconds or milliseconds since 1970."""
         cells = self.examples(position)
-        if cells and all(_CLOCK.match(cell) for cell in cells):
+        if cells and all(map(CLOCK.search, cells)):
             return not all("00:00:00" in cell for cell in cells)
         values = numbers(cells, ".")
         low, high = float(values.min(initial=np.inf)), float(values.max(initial=0))
         first, last = EPOCH_SECONDS
-        return any(first * unit <= low <= high <= min(last * unit, 2 * low) for unit in (1, 1000))
+        return "%H" in (compact_format(cells) or "") or any(
+            first * unit <= low <= high <= min(last * unit, 2 * low) for unit in (1, 1000)
+        )
+
+    @cached_property
+    def is_log(self) -> bool:
+        """Whether each row is an event, with its own time of day."""
+        columns = range(min(len(self.columns), 100))
+        clocks = (at for at in columns if self.is_dated(at) and self.is_instants(at))
+        return any(self.n_distinct(position) > 1 for position in clocks)
 
     def overlap(self, first: int, second: int) -> float:
         """The share of two columns' distinct values that both hold."""
-        own, other = (
-            {*self._column(position).values.tolist()} - {""} for position in (first, second)
-        )
+        own, other = set(self.distinct(first)), set(self.distinct(second))
         return len(own & other) / max(len(own | other), 1)
-
-    def hold_weights(self, first: int, second: int) -> bool:
-        """Whether one of two would-be ends has fractions, which the other's names never match."""
-        is_uneven = self.has_fractions(first) != self.has_fractions(second)
-        return is_uneven and self.overlap(first, second) < 0.1
 
     def equal(self, first: int, second: int) -> np.ndarray:
         """Whether each row holds the same in two columns."""
-        own, other = self._column(first), self._column(second)
-        return pd.Index(other.values).get_indexer(own.values)[own.codes] == other.codes
+        return self.cells(first) == self.cells(second)
+
+    def groups(self, positions: Sequence[int]) -> np.ndarray:
+        """A number for each row, which the rows that agree in these columns share."""
+        keys = np.zeros(self.n_rows, np.int64)
+        for position in positions:
+            codes, values = self._coded(position)
+            keys = pd.factorize(keys * len(values) + codes)[0]
+        return keys
 
     def repeats(self, positions: Sequence[int]) -> float:
         """The share of rows that repeat an earlier one in these columns."""
-        keys = np.zeros(self.n_rows, np.int64)
-        for position in positions:
-            codes, values = self._rows[0][position]
-            keys = pd.factorize(keys * len(values) + codes)[0]
-        return 1 - (keys.max(initial=0) + 1) / max(self.n_rows, 1)
+        return 1 - (self.groups(positions).max(initial=0) + 1) / max(self.n_rows, 1)
+
+    def _by_pair(self, ends: tuple[int, int]) -> "Sample":
+        """All that the filters keep of some pairs, since a sorted table starts with one layer."""
+        rows = self._rows if self.table.is_small else self.table.some_pairs(ends)
+        rows = rows if 10 * len(rows) >= self.n_rows else self._rows
+        for condition in conditions(self._options.where):
+            column = rows.iloc[:, find_column(self.columns, condition.column)]
+            codes, names = self.table.coded(column)
+            if condition.sign in ("=", "!=") and (kept := condition.holds(names, self.table)).any():
+                rows = rows[kept[codes]]
+        return Sample(self.table, self._options, rows)
+
+    def _as_coded(self, position: int) -> tuple[np.ndarray, np.ndarray]:
+        codes, names = self.table.coded(self._rows.iloc[:, position])
+        merged, texts = pd.factorize(np.array(as_texts(names), object))
+        return merged[codes], texts
+
+    def _examples(self, position: int) -> list[str]:
+        """The filled cells among a few hundred rows."""
+        codes, names = self.table.coded(
+            self._rows.iloc[:: self.n_rows // _N_EXAMPLES + 1, position]
+        )
+        return list(filter(None, as_texts(names[codes]))) or self.distinct(position)[:_N_EXAMPLES]
 
     def _n_words(self, position: int) -> int:
         cells = self.examples(position)
         doubtful = np.flatnonzero(np.isinf(numbers(cells, ".")))
-        return sum(not is_number(cells[at]) for at in doubtful)
-
-    def _as_text(self, position: int) -> Coded:
-        codes, values = self._rows[0][position]
-        merged, texts = pd.factorize(pd.Index(self._texts(values), dtype=object))
-        return Coded(merged[codes], texts)
-
-    def _texts(self, values: np.ndarray | pd.Index) -> list[str]:
-        return as_texts(self._sheet.names(values))
-
-
-def as_texts(names: pd.Index) -> list[str]:
-    """Names of any type as text, with nothing for a missing one."""
-    texts = list(map(str, names.tolist()))
-    for position in np.flatnonzero(names.isna()):
-        texts[position] = ""
-    return texts
+        return sum(not is_number(cells[at]) and cells[at] not in DASHES for at in doubtful)

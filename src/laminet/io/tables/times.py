@@ -8,8 +8,16 @@ import pandas as pd
 from laminet.errors import LaminetError
 from laminet.io.options import option
 from laminet.io.tables.numbers import number, numbers
-from laminet.io.tables.sample import EPOCH_SECONDS, as_texts
+from laminet.io.tables.table import as_texts
 
+# Seconds since 1970 that fall between 1980 and 2100.
+EPOCH_SECONDS = (3.15e8, 4.1e9)
+_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S", 17: "%Y%m%d%H%M%S%f"}
+_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(([01]\d|2[0-4])\d*)?")
+CLOCK = re.compile(
+    r"(^|[ T])\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?( ?[A-Z]{1,4})?( ?[-+]\d\d(:?\d\d)?)?$"
+)
+_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?$|\d\d?([-/.])\d\d?\2\d{4}$|\d\d?/\d\d?/\d\d$")
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hr": 3600}
 _SECONDS |= {"hour": 3600, "d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MONTHS = {"month": 1, "quarter": 3, "y": 12, "year": 12}
@@ -31,6 +39,8 @@ def binned(times: pd.Index, width: float | str, date_format: str | None) -> pd.I
         return times
     texts = as_texts(times)
     values = numbers(texts, ".")
+    if number(str(width)) is None:
+        date_format = date_format or compact_format(texts)
     is_numeric = date_format is None and np.isfinite(values).all()
     if (size := number(str(width))) is not None:
         if not 0 < size < np.inf or not is_numeric:
@@ -41,7 +51,7 @@ def binned(times: pd.Index, width: float | str, date_format: str | None) -> pd.I
         return _numbered(values, size)
     seconds, months = _length(str(width))
     if not is_numeric:
-        return _dated(_dates(texts, date_format), seconds, months)
+        return _dated(as_seconds(texts, date_format), seconds, months)
     for unit in (1, 1e3, 1e6, 1e9):
         if EPOCH_SECONDS[0] * unit <= values.min() and values.max() <= EPOCH_SECONDS[1] * unit:
             return _dated(values / unit, seconds, months)
@@ -51,6 +61,18 @@ def binned(times: pd.Index, width: float | str, date_format: str | None) -> pd.I
             f"Give {_BIN} as a number in their own unit, or give {_FORMAT}."
         )
     return _numbered(values, seconds)
+
+
+def is_dated(text: str) -> bool:
+    """Whether a cell is written as a date, or as a time of day."""
+    return bool(_DATE.match(text) or CLOCK.search(text))
+
+
+def compact_format(texts: list[str]) -> str | None:
+    """The format of dates that are written as digits alone, such as 20240304090000."""
+    if not texts or not all(_DIGITS.fullmatch(own) and len(own) == len(texts[0]) for own in texts):
+        return None
+    return _COMPACT.get(len(texts[0]))
 
 
 def _length(width: str) -> tuple[float, int]:
@@ -86,7 +108,7 @@ def _dated(instants: np.ndarray, seconds: float, months: int) -> pd.Index:
     return pd.Index([name.replace("T", " ") for name in names], dtype=str)[codes]
 
 
-def _dates(texts: list[str], date_format: str | None) -> np.ndarray:
+def as_seconds(texts: list[str], date_format: str | None) -> np.ndarray:
     """Seconds since 1970. Times with an offset are moved to UTC, and others stay as written."""
     usual = ["ISO8601", *(date + clock for date in _DATES for clock in _CLOCKS)]
     formats = [date_format] if date_format else usual

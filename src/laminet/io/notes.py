@@ -1,16 +1,9 @@
-"""What could be read, but may not be what a user means: odd names, and stray files."""
+"""Notes on names that could be read, but may not be what a user means."""
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
 from dataclasses import replace
-from functools import reduce
-from operator import or_
 
-from laminet.errors import LaminetError
-from laminet.io.options import option
-from laminet.io.part import Part
 from laminet.network.multiplex import Multiplex
 from laminet.network.names import listed
 
@@ -20,21 +13,7 @@ _SUMS = {"total", "grand total", "all"}
 _TOTALS = _SUMS | {"world", "wld"}
 
 
-def check_strays(parts: Sequence[Part], files: Sequence[str]) -> None:
-    """Notes, or a table of people, in a folder of edge lists must not pass for a layer."""
-    usual, count = Counter(part.columns for part in parts).most_common(1)[0]
-    for part, file in zip(parts, files, strict=True):
-        if count > 1 and part.is_doubtful and part.columns != usual:
-            known = (part.nodes.isin(own.nodes) for own in parts if own is not part)
-            if not reduce(or_, known).all():
-                raise LaminetError(
-                    f"{file!r} is unlike the other files, and may not be a layer. Move it, or "
-                    "choose the layers' files with a pattern such as 'wave*'. If it describes "
-                    f"the nodes, then give it as {option('node_attributes')}."
-                )
-
-
-def with_doubts(net: Multiplex) -> Multiplex:
+def with_notes_on_names(net: Multiplex) -> Multiplex:
     if len(net.nodes) > _MOST_TYPED:
         return net
     spellings: dict[str, list[str]] = {}

@@ -1,0 +1,269 @@
+"""A column takes a role on evidence. Otherwise the error gives the keywords for each reading."""
+
+import ast
+import re
+import shlex
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from networks import arcs, pairs, refusal
+
+import laminet as ln
+from laminet.io.tables import table
+
+
+def readings(message):
+    """The keywords that an error offers."""
+    offers = re.search(r"Likely: (.*)\. It begins", message)[1].split("; or ")
+    calls = (ast.parse(f"f({own.rpartition(' (--')[0]})").body[0].value for own in offers)
+    return [{own.arg: ast.literal_eval(own.value) for own in call.keywords} for call in calls]
+
+
+def test_trips_join_stations_and_not_times(cases):
+    net = ln.read(cases / "bike_trips.csv")
+    assert list(net.nodes) == ["Ash St", "Birch Av", "Cedar Sq", "Elm Rd"]
+    assert (len(pairs(net)), pairs(net)["Ash St", "Birch Av"]) == (6, 4)
+    assert pairs(ln.read(pd.read_csv(cases / "bike_trips.csv", parse_dates=[2, 3]))) == pairs(net)
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "start,end,from,to",
+        "from,to,source,target",
+        "pickup_datetime,dropoff_datetime,pickup_zone,dropoff_zone",
+        "Abfahrt,Ankunft,Von,Nach",
+    ],
+)
+def test_times_are_never_the_ends(write, header):
+    rows = [
+        f"2024-05-01 08:0{at},2024-05-01 08:0{at + 1},{a},{b}"
+        for at, (a, b) in enumerate(["ab", "bc", "ab"])
+    ]
+    assert pairs(ln.read(write("\n".join([header, *rows])))) == {("a", "b"): 2, ("b", "c"): 1}
+
+
+def test_a_trip_with_one_end_is_skipped_with_a_note(cases):
+    net = ln.read(cases / "bike_blank_end.csv")
+    assert len(pairs(net)) == 5
+    assert "Skipped 1 row with one end, as 'end_station_name' is empty." in net.notes
+    assert pairs(ln.read(cases / "bike_blank_end.csv", where="end_station_name!=")) == pairs(net)
+
+
+@pytest.mark.parametrize("text", ["from,to,weight\na,b,1\nb,,2\n", "from,to\na,b\n,c\n,d\n"])
+def test_a_row_with_one_end_that_would_lose_data_is_an_error(write, text):
+    column = re.search(r"where='(\w+!=)'", refusal(write(text)))[1]
+    assert pairs(ln.read(write(text), where=column)) == {("a", "b"): 1}
+
+
+def test_sdmx(cases):
+    net = ln.read(cases / "sdmx.csv")
+    assert (len(net.nodes), list(net.layers), len(arcs(net))) == (4, ["2019", "2020"], 8)
+    assert arcs(net)["2019", "AA", "BB"] == 22
+
+
+def test_eurostat(cases):
+    net = ln.read(cases / "eurostat.tsv")
+    assert (list(net.nodes), list(net.layers)) == (["AA", "BB", "CC"], ["2019", "2020"])
+    assert [arcs(net)[year, "AA", "BB"] for year in net.layers] == [12, 15]
+    assert arcs(net)["2019", "BB", "CC"] == 4
+
+
+@pytest.mark.parametrize(
+    ("column", "values", "kept"),
+    [("unit", "NR PC", 1), ("stk_flow", "IMP EXP", 1), ("sex", "F M T", 3)],
+)
+def test_eurostat_asks_before_it_sums_unlike_things(write, column, values, kept):
+    rows = [f"{value},AA,BB\t{at} \t{at} p\n" for at, value in enumerate(values.split(), 1)]
+    path = write(f"{column},partner,geo\\TIME_PERIOD\t2019 \t2020 \n" + "".join(rows), "net.tsv")
+    assert arcs(ln.read(path, **readings(refusal(path))[0]))["2020", "AA", "BB"] == kept
+
+
+def test_times_are_not_summed_as_weights(cases):
+    path = cases / "time_as_weight.txt"
+    message = refusal(path)
+    assert "Column '3' only rises" in message
+    assert "It begins: '6, 4, 10' / " in message
+    net = ln.read(path, **readings(message)[0])
+    assert (len(net.nodes), ln.inspect(net).n_edges) == (6, 12)
+    assert sum(pairs(net).values()) == len(path.read_text().splitlines())
+
+
+@pytest.mark.parametrize("times", [(2019, 2020), (20190131, 20200131), (1546300800, 1577836800)])
+def test_years_under_an_unknown_heading_are_not_weights(write, times):
+    path = write("from,to,Jahr,Menge\na,b,{},5\nb,c,{},7\n".format(*times))
+    by_time = readings(refusal(path))[1]
+    assert arcs(ln.read(path, **by_time)) == {
+        (str(times[0]), "a", "b"): 5,
+        (str(times[1]), "b", "c"): 7,
+    }
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+def test_the_dicts_of_networkx_with_any_separator(cases, write, separator):
+    text = (cases / "nx_dict.csv").read_text().replace(",", separator)
+    net = ln.read(write(text.replace("}", ", 'colour': 'red'}")))
+    assert (len(net.nodes), len(pairs(net)), pairs(net)["cy", "di"]) == (4, 5, 7)
+
+
+def test_a_layer_in_the_dicts_of_networkx(write):
+    path = write("a b {'layer': 'x', 'weight': np.float64(2.5)}\na b {'layer': 'y'}\n")
+    assert arcs(ln.read(path)) == {("x", "a", "b"): 2.5, ("y", "a", "b"): 1}
+
+
+def test_a_layer_for_each_row_is_asked_about(write):
+    path = write("".join(f"n{at % 3},n{at % 4 + 3},note {at}x\n" for at in range(9)))
+    assert len(ln.read(path, **readings(refusal(path))[0]).layers) == 1
+
+
+@pytest.mark.parametrize("text", [None, "Salem Boston\nNew York Boston\n", "1 2 3 4\n2 3\n3 4 1\n"])
+def test_rows_that_differ_in_length(cases, write, text):
+    assert "rows differ in length" in refusal(write(text) if text else cases / "spaces.txt")
+
+
+def test_a_total_is_not_added_to_its_parts(cases):
+    path = cases / "comtrade_totals.csv"
+    (reading,) = readings(refusal(path))
+    assert reading == {"where": "motDesc=TOTAL MOT"}
+    found = arcs(ln.read(path, **reading))
+    assert (len(found), found["2021", "Aland", "Bland"]) == (6, 100)
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("motCode", ["0", "1000", "2100"]),
+        ("cmdCode", ["01", "0101", "0102"]),
+        ("via", ["Gesamt", "Luft", "See"]),
+    ],
+)
+def test_totals_are_known_by_code_or_by_arithmetic(write, column, values):
+    cells = list(zip(values, (100, 30, 70), strict=True))
+    rows = [f"2021,{pair},{value},{n}\n" for pair in ("a,b", "b,c") for value, n in cells]
+    path = write(f"year,from,to,{column},value\n" + "".join(rows))
+    for reading in readings(refusal(path)):
+        assert set(pairs(ln.read(path, **reading)).values()) == {100}
+
+
+def test_units_that_come_late_in_a_large_table_are_seen(write, monkeypatch):
+    monkeypatch.setattr(table, "SAMPLE_ROWS", 100)
+    rows = [f"2019,n{at},n{at + 1},{unit},5\n" for unit in ("t", "USD") for at in range(400)]
+    path = write("year,from,to,unit,value\n" + "".join(rows))
+    for source in (path, pd.read_csv(path)):
+        assert "'t' and 'USD'" in refusal(source)
+
+
+def test_the_options_in_a_question_can_be_pasted_after_the_command(write, command):
+    path = write('year,from,to,"a $b; c",d\n2019,a,b,1,2\n')
+    flags = re.search(r"\((--weight-column '.*?')\)", command("inspect", path)[2])[1]
+    assert "weights in 'a $b; c'" in command("inspect", path, *shlex.split(flags))[1]
+
+
+@pytest.mark.parametrize("ending", ["", "09", "0900", "090000"])
+def test_dates_written_as_digits(write, ending):
+    path = write(f"time,i,j\n20240304{ending},a,b\n20240305{ending},a,b\n")
+    assert list(ln.read(path, time_bin="day").layers) == ["2024-03-04", "2024-03-05"]
+
+
+def test_na_in_a_wide_table_is_unobserved_and_an_empty_cell_is_no_edge(write):
+    net = ln.read(write("from,to,2019,2020\na,b,NA,\nb,c,1,2\nc,a,1,2\n"))
+    assert [len(net.unobserved(year).pairs) for year in net.layers] == [1, 0]
+
+
+@pytest.mark.parametrize("shares", [(0.18, 0.23), (0.02, 0.23), (0.18, 0.6)])
+def test_empty_cells_mean_one_thing_in_a_folder(write, tmp_path, shares):
+    rng, upper = np.random.default_rng(0), np.triu_indices(20, 1)
+    for at, share in enumerate(shares):
+        cells = np.zeros((20, 20))
+        cells[upper] = np.where(rng.permutation(190) < share * 190, np.nan, 2.5)
+        write(pd.DataFrame(cells + cells.T).to_csv(header=False, index=False), f"{at}.csv")
+    net, is_missing = ln.read(tmp_path), np.mean(shares) < 0.2
+    assert [len(net.unobserved(own).pairs) > 0 for own in net.layers] == [is_missing] * 2
+    (note,) = [note for note in net.notes if "empty cells" in note]
+    assert ("as unobserved" if is_missing else "as no edge") in note
+
+
+@pytest.mark.parametrize("index", ["__index_level_0__", "region"])
+@pytest.mark.parametrize("is_last", [True, False])
+def test_a_labelled_matrix_in_parquet(tmp_path, index, is_last):
+    frame = pd.DataFrame({"a": [0, 2, 0], "b": [2, 0, 5], "c": [0, 1, 0]})
+    frame.insert(3 * is_last, index, pd.Series(list("abc"), dtype=object))
+    duckdb.from_df(frame).write_parquet(str(tmp_path / "net.parquet"))
+    expected = {("a", "b"): 2, ("b", "a"): 2, ("b", "c"): 1, ("c", "b"): 5}
+    assert pairs(ln.read(tmp_path / "net.parquet")) == expected
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "[year],[from],[to],[weight],x",
+        "(Year),(From),(To),(Weight),x",
+        "Survey year, from , to ,Net weight kg,x",
+    ],
+)
+def test_brackets_or_other_words_round_a_known_heading(write, header):
+    net = ln.read(write(f"{header}\n2019,a,b,1.5,9\n2020,b,c,2,8\n"))
+    assert arcs(net) == {("2019", "a", "b"): 1.5, ("2020", "b", "c"): 2}
+
+
+def test_what_describes_the_ends_is_no_weight(write):
+    net = ln.read(write("year,iso_o,iso_d,gdp_o,gdp_d,trade\n2019,a,b,10,20,3\n"))
+    assert arcs(net) == {("2019", "a", "b"): 3}
+
+
+def test_numbers_that_r_wrote_in_scientific_form(cases):
+    assert list(ln.read(cases / "r_1e05.csv").nodes) == ["100000", "100001", "100002", "200000"]
+
+
+def test_a_stray_cell_beside_the_table(cases, write):
+    for path in (cases / "side_sum.xlsx", write("from,to,t,,Sum\na,b,5,,15\na,c,3,,\nb,c,7,,\n")):
+        net = ln.read(
+            path,
+            **({} if path.suffix == ".xlsx" else {"weight_column": "t", "layer_column": False}),
+        )
+        assert sorted(pairs(net).values()) == [3, 5, 7]
+        assert "Left out stray cells under no heading: '15'." in net.notes
+
+
+def test_titles_with_semicolons(cases):
+    net = ln.read(cases / "semicolon_ends.csv")
+    assert (list(net.layers), arcs(net)["2021", "Cland", "Aland"]) == (["2020", "2021"], 9)
+
+
+def test_two_header_rows(cases):
+    net = ln.read(cases / "two_header_rows.csv")
+    assert (list(net.nodes), list(net.layers)) == (["Aland", "Bland", "Cland"], ["Y2019", "Y2020"])
+    assert sorted(arcs(net).values()) == [4, 5, 7, 12, 15]
+
+
+def test_extra_rows_and_columns_of_a_matrix_are_named(cases, write):
+    message = refusal(cases / "input_output.csv")
+    assert "a row named 'VALU'" in message
+    assert "a column named 'AA_HH', 'BB_HH' and 'TOTAL'" in message
+    assert "column named 'Sent'" in refusal(
+        write("who,a,b,c,Sent\na,0,1,2,3\nb,1,0,0,1\nc,2,0,0,2\n")
+    )
+
+
+def test_rows_that_may_be_triangles(cases):
+    assert "15 columns may be the triangle of a matrix of 6 nodes" in refusal(
+        cases / "vectorised.csv"
+    )
+
+
+@pytest.mark.parametrize("n_columns", [2, 3, 4, 5, 8])
+@pytest.mark.parametrize("header", [True, False])
+def test_time_series_are_called_so(write, n_columns, header):
+    series = pd.DataFrame(np.random.default_rng(0).normal(size=(40, n_columns))).add_prefix("roi")
+    for source in (write(series.to_csv(header=header, index=False)), series, series.to_numpy()):
+        assert "time series" in refusal(source)
+
+
+@pytest.mark.parametrize("n_events", [2, 3, 4, 8])
+@pytest.mark.parametrize("corner", ["", "person"])
+def test_a_rectangular_matrix_is_no_table_of_edges(write, n_events, corner):
+    cells = np.random.default_rng(0).integers(0, 2, (10, n_events))
+    frame = pd.DataFrame(cells).add_prefix("event").add_prefix("p", axis=0).rename_axis(corner)
+    assert "a row for each edge" in refusal(write(frame.to_csv()))
