@@ -39,6 +39,16 @@ SAMPLES = {
     "a_nodes.txt": b"nodeID nodeLabel lat\n1 New York 40.7\n2 Oslo 59.9\n",
     "net.mpx": b"#TYPE\nmultiplex\n#LAYERS\nx,DIRECTED\n#ACTOR ATTRIBUTES\nage,NUMERIC\n"
     b"#EDGE ATTRIBUTES\nx,weight,NUMERIC\n#ACTORS\na,3\n#VERTICES\na,x\n#EDGES\na,b,x,2\nb,c,y\n",
+    "net.net": b'*Vertices 3\n1 "a"\n2 "b c"\n*Arcs :1 "x"\n1 2 2.5\n*Edgeslist :2\n1 2 3\n'
+    b"*Matrix :3\n0 1 0\n0 0 1\n1 0 0\n*Multilayer\n4 1 4 2 3\n",
+    "full.dl": b"dl n=2 nm=2\nlabels embedded\ndata:\n" + b"a b\na 0 1\nb 2 0\n" * 2,
+    "list.dl": b"dl n=3 nm=2 format=edgelist1\nlabels:\na,b,c\ndata:\n1 2 3\n!\n2 3\n",
+    "net.adjlist": b"# comment\na b c\nb c\nd\n",
+    "gephi.csv": b'Source,Target,timeset,Weight\na,b,"<[1.0, 2.0]>","<[1.0, 5]; [2.0, 2]>"\n',
+    "spells.gexf": b'<gexf><graph><node id="a" end="3"/><edge source="a" target="b" start="1">'
+    b'<attvalue for="weight" value="2" start="1" endopen="2"/></edge></graph></gexf>',
+    "eurostat.tsv": b"unit,partner,geo\\TIME_PERIOD\t2019 \t2020 \nNR,A,B\t1 p\t: \nNR,B,C\t2 \t3 \n",
+    "config.txt": b"data/a.edges;Work;\n",
     "net.gml": saved(nx.write_gml),
     "net.graphml": saved(nx.write_graphml),
     "net.gexf": saved(nx.write_gexf),

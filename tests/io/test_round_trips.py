@@ -5,15 +5,17 @@ import io
 import re
 import tempfile
 from pathlib import Path
+from unittest import mock
 
 import networkx as nx
 import numpy as np
 import pandas as pd
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 from networks import arcs
 
 import laminet as ln
+from laminet.io.tables import table
 from laminet.io.tables.grid import COMMENT
 from laminet.io.text import cleaned
 
@@ -50,10 +52,10 @@ def is_same(net, expected):
     )
 
 
-def read_back(content, name):
+def read_back(content, name, **keywords):
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, name).write_bytes(content)
-        return ln.read(Path(folder, name))
+        return ln.read(Path(folder, name), **keywords)
 
 
 @given(
@@ -108,3 +110,47 @@ def test_labelled_matrices(labels, random, separator):
     net = read_back(text.encode(), "net.csv")
     assert list(net.nodes) == labels
     np.testing.assert_array_equal(net.matrix("net").toarray(), cells)
+
+
+cells = st.sampled_from(["1", "2", "3", "40", "9999", "007", "-1", "2.5", "1e+05", " 3", "x", "é"])
+amounts = st.sampled_from(["1", "2.5", "-3e2", "0", "", "NA", " n/a", '"1,234.5"', "$4", "true"])
+
+
+@given(
+    st.lists(st.tuples(cells, cells, cells, amounts, amounts), min_size=1, max_size=8),
+    st.sampled_from(["layer,from,to,weight,other", "id,from,to,2019,2020"]),
+    st.sampled_from(["isolated", "unobserved"]),
+)
+def test_a_table_is_the_same_whether_or_not_its_sample_holds_it(rows, header, absent):
+    text = "\n".join([header, *["1,1,2,5,5", "1,2,3,6,6"] * 2, *map(",".join, rows), ",,,,"])
+    small = read_back(text.encode(), "net.csv", absent=absent)
+    with mock.patch.object(table, "SAMPLE_ROWS", 3):
+        large = read_back(text.encode(), "net.csv", absent=absent)
+    pd.testing.assert_frame_equal(large.to_frame(), small.to_frame())
+    assert (list(large.nodes), large.notes) == (list(small.nodes), small.notes)
+
+
+@given(networks(), st.sampled_from(["net", "dl"]))
+def test_pajek_and_dl(expected, form):
+    layers, nodes = (
+        [*dict.fromkeys(key[at] for key in expected for at in own)] for own in ([0], [1, 2])
+    )
+    assume('"' not in "".join(layers + nodes) and "data" not in "".join(layers + nodes).lower())
+    lists = [
+        "".join(
+            f"{nodes.index(first) + 1} {nodes.index(second) + 1} {weight!r}\n"
+            for (own, first, second), weight in expected.items()
+            if own == layer
+        )
+        for layer in layers
+    ]
+    if form == "net":
+        text = f"*Vertices {len(nodes)}\n" + "".join(
+            f'{at} "{own}"\n' for at, own in enumerate(nodes, 1)
+        )
+        text += "".join(f'*Arcs :{at} "{layers[at]}"\n{own}' for at, own in enumerate(lists))
+    else:
+        labels = [" ".join(f'"{own}"' for own in side) for side in (nodes, layers)]
+        text = f"dl n={len(nodes)} nm={len(layers)} format=edgelist1\n"
+        text += "labels: {}\nmatrix labels: {}\ndata:\n".format(*labels) + "!\n".join(lists)
+    assert is_same(read_back(text.encode(), f"net.{form}"), expected)

@@ -69,7 +69,7 @@ def read_dl(source: Source, options: Options, setting: Setting) -> Part:
     built = [
         layer_from_matrix(matrix, name) for name, (_, matrix) in zip(layers, found, strict=True)
     ]
-    return Part(names, "declared", layers if n_layers > 1 else None, built)
+    return Part(names, "declared", layers if list(layers) != ["1"] else None, built)
 
 
 def _words(text: str) -> list[str]:
@@ -145,7 +145,7 @@ def _listed(data: str, form: str, layers: pd.Index, nodes: pd.Index | None) -> G
                 )
             first, *others = (names.get(own, own) for own in ends)
             graph.add_node(first, {})
-            attributes: dict = {"layer": layer} if len(layers) > 1 else {}
+            attributes: dict = {"layer": layer} if list(layers) != ["1"] else {}
             for other in others:
                 graph.add_edge(
                     first, other, attributes | dict(zip(["weight"], weight, strict=False))

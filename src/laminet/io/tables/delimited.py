@@ -2,7 +2,7 @@
 
 import re
 import tempfile
-from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -16,7 +16,7 @@ from laminet.io.tables.grid import COMMENT, SPACES, Grid, Row
 from laminet.io.tables.header import Start, find_start, too_many_cells
 from laminet.io.tables.numbers import is_number
 from laminet.io.tables.query import QueryTable, connection
-from laminet.io.tables.table import Columns
+from laminet.io.tables.table import Columns, Groups
 from laminet.network.limits import MAX_LINE_BYTES
 from laminet.network.names import plural
 
@@ -70,9 +70,9 @@ class TextTable(QueryTable):
         self.notes = (*grid.text.notes, *start.notes, *skipped * bool(self._n_comments))
 
     def read(
-        self, groups: Sequence[Sequence[int]], numbers: Collection[int], empty: float
+        self, groups: Groups, numbers: Collection[int], empty: float, is_hopeful: bool = False
     ) -> Columns:
-        names, chunks = super().read(groups, numbers, empty)
+        names, chunks = super().read(groups, numbers, empty, is_hopeful)
         for texts in (names[group[0]].tolist() for group in groups):
             for name in texts if "\n" in "".join(texts) else ():
                 if "\n" in name and (self._grid.separator in name or name.count("\n") > 2):

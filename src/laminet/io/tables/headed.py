@@ -201,15 +201,18 @@ def _weights(sample: Sample, roles: Roles) -> tuple[int, ...]:
     if plain := headings.named(names, ("weight",)) or headings.named(names, headings.MAIN_VALUES):
         return (find_column(columns, columns[plain[0]]),)
     numeric, usual = _unused_numbers(sample, roles), headings.named(names, headings.WEIGHTS)
+    periods = [at for at, name in enumerate(names) if headings.is_period(name)]
+    if is_by_period := len(periods) > 1:  # what stands before the years describes the row
+        numeric = [at for at in numeric if at >= periods[0]] or numeric
     if not (found := [at for at in usual if at in numeric]):
         _check_units(sample, usual)
         called = [at for at in headings.containing(names, ("weight",)) if at in numeric]
         found = called if len(called) == 1 else numeric
-    if len(found) < 2:
+    if len(found) < 2 and not (is_by_period and {*found} <= {*periods}):
         return tuple(found)
     # A layer may have no edge among the first rows, or none at all.
     wide = [at for at in _unused(sample, roles) if at in numeric or not sample.n_distinct(at)]
-    is_by_period = sum(map(headings.is_period, names)) > 1
+    wide = [at for at in wide if not is_by_period or at >= periods[0]]
     is_long = sample.is_log or (not is_by_period and sample.repeats(roles.ends) > 0.2)
     if roles.layers or roles.time is not None or is_long:
         each = {"layer_column": False, "weight_column": [columns[at] for at in wide]}

@@ -17,11 +17,12 @@ import pandas as pd
 
 from laminet.io.source import parsing
 from laminet.io.tables.numbers import MISSING, has_plain_marks
-from laminet.io.tables.table import Chunk, Columns, Table
+from laminet.io.tables.table import Chunk, Columns, Groups, Table
 from laminet.io.text import cleaned_names
 from laminet.linalg.threads import thread_count
 
 _VECTORS_PER_CHUNK = 256  # of 2,048 rows each
+_MOST_COUNTED = 5_000_000
 
 
 def connection() -> duckdb.DuckDBPyConnection:
@@ -77,26 +78,45 @@ class QueryTable(Table):
         return cleaned_names(values.tolist())
 
     def read(
-        self, groups: Sequence[Sequence[int]], numbers: Collection[int], empty: float
+        self, groups: Groups, numbers: Collection[int], empty: float, is_hopeful: bool = False
     ) -> Columns:
         if self.is_small:
             return super().read(groups, numbers, empty)
         names: dict[int, pd.Index] = {}
         cells, joins = {at: _number(at, empty) for at in numbers}, ""
+        for group in groups:
+            if is_hopeful and (bound := self._bound(group)):
+                names |= dict.fromkeys(group, pd.Index(["", *map(str, range(bound))], dtype=str))
+                cells |= {at: _whole_number(at, bound) for at in group}
+        groups = [group for group in groups if group[0] not in names]
+        for group, found in zip(groups, self._distinct(groups), strict=True):
+            names |= dict.fromkeys(group, found)
+            for at in group:
+                cells[at] = f"j{at}.rowid::INTEGER"
+                joins += f" JOIN n{group[0]} AS j{at} ON j{at}.name = {_text(at)}"
+        return names, self._chunks(cells, joins)
+
+    def _bound(self, group: Sequence[int]) -> int:
+        """If names are small whole numbers, each can be its own position, which saves a pass."""
+        first = set(self.frame.iloc[:, list(group)].to_numpy().ravel()) - {""}
+        is_counted = all(own.isdecimal() and len(own) < 8 and own == str(int(own)) for own in first)
+        bound = 2 * max(map(int, first), default=0) + 4096 if is_counted else 0
+        return bound * (bound < _MOST_COUNTED)
+
+    def _distinct(self, groups: Groups) -> Iterator[pd.Index]:
+        """The names of each group, which stay in a table that is named for its first column."""
         texts = ", ".join(f"{_text(at)} AS c{at}" for group in groups for at in group)
         sets = ", ".join(f"(c{at})" for group in groups for at in group)
+        if not groups:
+            return
         with self.explaining():
             self._run(f"FROM (SELECT {texts} FROM rows) GROUP BY GROUPING SETS ({sets})", "seen")
             for group in groups:
                 own = " UNION ".join(f"SELECT c{at} FROM seen WHERE c{at} NOT NULL" for at in group)
                 self._cursor.execute(f"CREATE OR REPLACE TEMP TABLE n{group[0]}(name) AS {own}")
                 found = self._cursor.execute(f"FROM n{group[0]} ORDER BY rowid").fetchnumpy()
-                names |= dict.fromkeys(group, self.names(found["name"]))
-                for at in group:
-                    cells[at] = f"j{at}.rowid::INTEGER"
-                    joins += f" JOIN n{group[0]} AS j{at} ON j{at}.name = {_text(at)}"
+                yield self.names(found["name"])
             self._cursor.execute("DROP TABLE seen")
-        return names, self._chunks(cells, joins)
 
     def locate(self, cells: Mapping[int, Hashable]) -> str:
         names, chunks = self.read([[position] for position in cells], (), np.nan)
@@ -119,6 +139,16 @@ class QueryTable(Table):
 
 def _text(position: int) -> str:
     return f"coalesce(c{position}::VARCHAR, '')"
+
+
+def _whole_number(position: int, bound: int) -> str:
+    """The position among "", "0", "1" and so on, which is past their end for a name such as 007."""
+    cell = f"c{position}::VARCHAR"
+    return (
+        f"CASE WHEN try_cast({cell} AS UINTEGER)::VARCHAR = {cell} "
+        f"THEN least(c{position}::UINTEGER, {bound})::INTEGER + 1 "
+        f"WHEN {_text(position)} = '' THEN 0 ELSE {bound + 1} END"
+    )
 
 
 def _number(position: int, empty: float) -> str:

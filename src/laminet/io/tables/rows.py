@@ -35,8 +35,10 @@ class EdgeRows:
         # A pivot leaves a cell empty where a layer has no edge. Its sign tells that from a 0.
         self._empty = -0.0 if len(roles.weights) > 1 else table.unweighted
         plain = {at for at in roles.weights if table.is_plain(at)} - dict(self._filters).keys()
-        if not self._gather(plain, keep):
-            self._gather(set(), keep)
+        # From the quickest way to read the columns to the one that takes any text.
+        for numeric, is_hopeful in ((plain, True), (plain, False), (set(), False)):
+            if self._gather(numeric, is_hopeful, keep):
+                break
 
     def used(self, position: int) -> np.ndarray:
         """Which of a column's names some edge has."""
@@ -61,12 +63,12 @@ class EdgeRows:
             found[position][self.used(position)] = values
         return found
 
-    def _gather(self, plain: set[int], keep: Callable) -> bool:
-        """False if a column of `plain` numbers turns out to hold something else."""
+    def _gather(self, plain: set[int], is_hopeful: bool, keep: Callable) -> bool:
+        """False if a column turns out to hold something other than its first rows promised."""
         ends = self._roles.ends
         others = (self._roles.used | dict(self._filters).keys()) - plain - {*ends}
         groups = [ends, *([position] for position in others)]
-        self.names, chunks = self._table.read(groups, plain, self._empty)
+        self.names, chunks = self._table.read(groups, plain, self._empty, is_hopeful)
         self._blank = {at: is_blank(names) for at, names in self.names.items()}
         self._used = {id(names): np.zeros(len(names), bool) for names in self.names.values()}
         self.chunks: list[Chunk] = []
@@ -75,6 +77,8 @@ class EdgeRows:
         self._n_lone, n_kept = 0, 0
         self._first_lone: tuple[Chunk, int] | None = None
         for chunk in chunks:
+            if any(chunk[at].max(initial=-1) >= len(names) for at, names in self.names.items()):
+                return False
             chunk = self._with_ends(self._filtered(self._without_footers(chunk)))
             if any(np.isinf(chunk[position]).any() for position in plain):
                 return False

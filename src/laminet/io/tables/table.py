@@ -11,6 +11,7 @@ SAMPLE_ROWS, SAMPLE_CELLS = 50_000, 1_000_000
 
 # Some rows, by the position of each column: a number, or the position of a name among its names.
 Chunk = dict[int, np.ndarray]
+Groups = Sequence[Sequence[int]]
 Columns = tuple[dict[int, pd.Index], Iterator[Chunk]]
 
 
@@ -48,11 +49,12 @@ class Table:
         return self.frame.dtypes.iloc[position].kind in "biuf"
 
     def read(
-        self, groups: Sequence[Sequence[int]], numbers: Collection[int], empty: float
+        self, groups: Groups, numbers: Collection[int], empty: float, is_hopeful: bool = False
     ) -> Columns:
         """The names of each column in `groups`, which a group shares, and all the rows.
 
-        Among `numbers`, an empty cell is `empty` and one that is no plain number is infinite.
+        Among `numbers`, an empty cell is `empty` and one that is no plain number is infinite. A
+        hopeful reading may guess names from the first rows, and puts others past their end.
         """
         names: dict[int, pd.Index] = {}
         chunk = {at: self.frame.iloc[:, at].to_numpy(float, na_value=empty) for at in numbers}
