@@ -47,7 +47,7 @@ SAMPLES = {
     "gephi.csv": b'Source,Target,timeset,Weight\na,b,"<[1.0, 2.0]>","<[1.0, 5]; [2.0, 2]>"\n',
     "spells.gexf": b'<gexf><graph><node id="a" end="3"/><edge source="a" target="b" start="1">'
     b'<attvalue for="weight" value="2" start="1" endopen="2"/></edge></graph></gexf>',
-    "eurostat.tsv": b"unit,partner,geo\\TIME_PERIOD\t2019 \t2020 \nNR,A,B\t1 p\t: \nNR,B,C\t2 \t3 \n",
+    "eurostat.tsv": b"unit,partner,geo\\TIME_PERIOD\t2019 \t2020 \nA,A,B\t1 p\t: \nA,B,C\t2 \t3 \n",
     "config.txt": b"data/a.edges;Work;\n",
     "net.gml": saved(nx.write_gml),
     "net.graphml": saved(nx.write_graphml),

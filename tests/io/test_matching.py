@@ -73,3 +73,16 @@ def test_labels_in_a_row_or_a_column(write, tmp_path, name, separator):
     write("0 1 0 0\n1 0 2 0\n0 2 0 3\n0 0 3 0\n", "sub.txt")
     write(separator.join(["Insula", "Cuneus", "Putamen", "Pons"]), name)
     assert arcs(ln.read(tmp_path))["sub", "Putamen", "Pons"] == 3
+
+
+@pytest.mark.parametrize(("other", "n_nodes"), [("C. Grey", 3), ("Di Grey", 4), ("Cyd", 4)])
+def test_a_new_label_under_a_counted_id_is_a_new_node_unless_respelled(tmp_path, other, n_nodes):
+    for at, last in enumerate(["Cy Grey", other]):
+        nx.write_gml(nx.path_graph(["Al", "Bo", last]), tmp_path / f"{at}.gml")
+    assert len(ln.read(tmp_path).nodes) == n_nodes
+
+
+def test_an_edge_list_uses_the_labels_of_a_graph_file_before_its_ids(write, tmp_path):
+    nx.write_gml(nx.DiGraph([(2, 0), (0, 1)]), tmp_path / "a.gml")
+    write("from,to\n2,0\n0,1\n", "b.csv")
+    assert set(map("".join, arcs(ln.read(tmp_path)))) == {"a20", "a01", "b20", "b01"}

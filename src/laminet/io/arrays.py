@@ -7,12 +7,14 @@ import tempfile
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import scipy.io
+from scipy.io.matlab import MatlabOpaque
 from scipy.sparse import load_npz
 
 from laminet.errors import LaminetError
@@ -64,11 +66,15 @@ def read_mat(source: Source, options: Options, setting: Setting) -> Part:
         content = np.memmap(source.path, mode="r").data if source.is_plain else source.whole()
         if content[124:128] == b"\0\1IM":
             _check_elements(memoryview(content)[128:])
-        declared = scipy.io.whosmat(_openable(source))
+        declared = _declared(source)
         dense = (math.prod(shape) for _, shape, kind in declared if kind not in _MAYBE_SPARSE)
         check_expansion(8 * sum(dense), source.path.stat().st_size, FREE_ARRAY_BYTES)
         variables = scipy.io.loadmat(_openable(source))
-    variables = {name: value for name, value in variables.items() if not name.startswith("__")}
+    variables = {
+        name: value
+        for name, value in variables.items()
+        if not name.startswith("__") and not isinstance(value, MatlabOpaque)
+    }
     return from_variables(_flattened(variables), options, usual_axis=2)
 
 
@@ -118,6 +124,18 @@ def _check_elements(data: memoryview, is_array: bool = False) -> None:
         start += 8 + size + (-size % 8 if is_array else 0)
 
 
+def _declared(source: Source) -> list[tuple[str, tuple[int, ...], str]]:
+    """The name, shape and kind of each variable. SciPy can list no string, date or table."""
+    try:
+        return scipy.io.whosmat(_openable(source))
+    except TypeError:
+        declared = []
+        for _, variable in scipy.io.matlab.varmats_from_mat(io.BytesIO(source.whole())):
+            with suppress(TypeError):
+                declared += scipy.io.whosmat(variable)
+        return declared
+
+
 def _openable(source: Source) -> Any:
     file = source.seekable()
     return str(file) if isinstance(file, Path) else file
@@ -134,7 +152,9 @@ def _read_hdf5(source: Source) -> dict[str, Any]:
             file.visititems(lambda _, own: sizes.append(getattr(own, "nbytes", 0)))
         check_expansion(sum(sizes), source.path.stat().st_size, FREE_ARRAY_BYTES)
         with warnings.catch_warnings(action="ignore"):  # of classes, which hold no network
-            return dict(sorted(reader.read_mat(path).items()))
+            return {
+                name: own for name, own in sorted(reader.read_mat(path).items()) if name[0] != "#"
+            }
 
 
 def _flattened(variables: Mapping[str, Any]) -> dict[str, Any]:

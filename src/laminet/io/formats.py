@@ -48,6 +48,10 @@ _SIGNATURES = {
     rb"(?i)\s*dl[\s,]+(n[rcm]?\s*=|n[rcm]?\s+\d+\s+[a-z]{2}|format\b)": "dl",
 }
 _REFUSED = {
+    **dict.fromkeys(
+        ["tgf", "gdf", "lgl", "dimacs", "col", "clq", "gr", "max", "metis"],
+        "in a graph format that laminet does not read",
+    ),
     **dict.fromkeys(["pkl", "pickle", "gpickle"], "a pickle, which could run code when opened"),
     **dict.fromkeys(
         ["h5", "hdf5", "json", "feather", "zst", "7z", "tar", "tgz", "sav", "dot", "gv", "vna"],
@@ -74,6 +78,8 @@ def _format(source: Source) -> str:
     if source.format in _REFUSED:
         raise LaminetError(f"It is {_REFUSED[source.format]}; save it as CSV, GraphML or .npz.")
     start = next(source.chunks(1 << 14), b"").removeprefix(codecs.BOM_UTF8)
+    if source.format == "net" and re.search(rb"(?im)^\*vertices", start):  # below a title
+        return "net"
     for signature, name in _SIGNATURES.items():
         if re.match(signature, start):
             return name

@@ -1,5 +1,7 @@
 """Which nodes of different files are the same: those of one id, or those of one label."""
 
+import re
+import unicodedata
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
@@ -49,20 +51,35 @@ def matched(parts: Sequence[Part], files: Sequence[Hashable]) -> list[Part]:
 def _holds_by_id(every: pd.DataFrame) -> bool:
     """Labels are respelled, and ids are handed out anew by each export. Which is it here?"""
     labelled = every.dropna(subset="label").drop_duplicates(["file", "label"], keep=False)
-    bare = every[every["label"].isna() & ~every["id"].isin(labelled["id"])]
     # A file with no labels may use the others' labels as its ids.
+    bare = every[every["label"].isna() & every["id"].isin(labelled["label"])]
     known = pd.concat([labelled, bare.assign(label=bare["id"])])
     by_label, by_id = known.groupby("label", sort=False), labelled.groupby("id", sort=False)
     n_moved = (by_label["id"].nunique() > 1).sum()
-    n_renamed = (by_id["label"].nunique() > 1).sum()
     n_kept = ((by_id.size() > 1) & (by_id["label"].nunique() == 1)).sum()
     is_counted = labelled["id"].astype(str).str.fullmatch(r"n?\d+(::n\d+)*").all() and all(
         own.astype(str).str.extract(r"(\d+)$")[0].astype(float).max() <= 2 * len(own)
         for _, own in labelled.groupby("file")["id"]
     )
-    if is_counted:
-        return not n_moved and n_renamed <= n_kept
-    return n_moved <= n_kept
+    if n_moved or not is_counted:
+        return n_moved <= n_kept and not is_counted
+    # Where ids only count the nodes, a new label under an old id may be a new node.
+    renamed = labelled[by_id["label"].transform("nunique") > 1].groupby("id", sort=False)["label"]
+    is_kept_by_hand = labelled["is_beside"].all() and renamed.ngroups <= n_kept
+    return is_kept_by_hand or all(_are_respellings(own.unique()) for _, own in renamed)
+
+
+def _are_respellings(labels: Sequence[Hashable]) -> bool:
+    """Whether labels differ only in case, accents and shortened words, as `A. Grey` does."""
+    plain = (unicodedata.normalize("NFKD", str(own)).casefold() for own in labels)
+    words = [re.findall(r"[^\W_]+", re.sub("[\u0300-\u036f]", "", own)) for own in plain]
+    if len(set(map(len, words))) > 1:
+        return False
+    spellings = [sorted(set(own), key=len) for own in zip(*words, strict=True)]
+    return any(len(own) == 1 for own in spellings) and all(
+        len(own) == 1 or (own[-1].isalpha() and all(map(own[-1].startswith, own)))
+        for own in spellings
+    )
 
 
 def _renamed(part: Part, names: pd.Index, note: str) -> Part:

@@ -61,7 +61,7 @@ class Catalog:
             return None
         ids = self.ids.append(nodes[len(self.ids) :])
         labels = pd.Series(self.labels.where(self.labels != ""))
-        return pd.DataFrame({"id": pd.Series(ids), "label": labels})
+        return pd.DataFrame({"id": pd.Series(ids), "label": labels, "is_beside": self.is_beside})
 
     def is_unrelated_to(self, values: pd.Index) -> bool:
         matches = (values.isin(own).any() for own in (self.ids, self.names))

@@ -21,6 +21,12 @@ from laminet.io.tables.reading import read_frame_as_text
 from laminet.io.variables import chosen, from_variables
 from laminet.network.names import as_names, listed
 
+# R counts days or seconds since 1970.
+_TIMES = {
+    "Date": lambda days, _: pd.to_datetime(days, unit="D"),
+    "POSIXct": lambda seconds, _: pd.to_datetime(seconds, unit="s"),
+}
+
 
 def read_stata(source: Source, options: Options, setting: Setting) -> Part:
     """Values that have labels are read as their labels."""
@@ -35,7 +41,7 @@ def read_r(source: Source, options: Options, setting: Setting) -> Part:
     rdata = extra("rdata", "r", "R's files")
     with parsing("a file of R"), warnings.catch_warnings(action="ignore"):  # of unknown classes
         parsed = rdata.parser.parse_data(source.whole(), extension=f".{source.format}")
-        content = rdata.conversion.convert(parsed)
+        content = rdata.conversion.convert(parsed, {**rdata.conversion.DEFAULT_CLASS_MAP, **_TIMES})
         objects = chosen(dict(_objects("", content)), options)
     options = replace(options, variables=None)
     frames = {name: own for name, own in objects.items() if isinstance(own, pd.DataFrame)}
@@ -113,6 +119,6 @@ def _labels(array: Any, axis: int) -> list[str] | None:
 
 
 def _labelled(cells: np.ndarray, rows: list[str] | None, columns: list[str] | None) -> Any:
-    if cells.shape[0] == cells.shape[1] and cells.dtype.kind in "biuf":
+    if cells.shape[0] == cells.shape[1] and not headings.named_ends(columns or []):
         rows, columns = rows or columns, columns or rows
     return pd.DataFrame(cells, rows and as_names(rows, "node"), columns) if columns else cells

@@ -33,7 +33,7 @@ def from_variables(variables: Mapping[str, Any], options: Options, usual_axis: i
     groups = {name: group for name, group in groups.items() if group}
     if not groups:
         shapes = [
-            f"{name} {'(a pickle)' if value is None else np.shape(value)}"
+            f"{name} {'(an object)' if value is None else np.shape(value)}"
             for name, value in variables.items()
         ]
         raise LaminetError(
@@ -83,7 +83,7 @@ def _matrices(value: Any, options: Options, usual_axis: int) -> list[Any]:
     if issparse(value):
         with parsing("a sparse matrix"):
             _check_indices(value)
-        return [value] * (value.ndim == 2 and value.shape[0] == value.shape[1])
+        return [value] * (value.ndim == 2 and value.shape[0] == value.shape[1] > 0)
     if not isinstance(value, np.ndarray):
         return []
     if value.dtype == object:

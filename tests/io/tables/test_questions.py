@@ -114,7 +114,7 @@ def test_a_layer_in_the_dicts_of_networkx(write):
 
 
 def test_a_layer_for_each_row_is_asked_about(write):
-    path = write("".join(f"n{at % 3},n{at % 4 + 3},note {at}x\n" for at in range(9)))
+    path = write("".join(f"n{at % 3},n{at % 4 + 2},note {at}x\n" for at in range(9)))
     assert len(ln.read(path, **readings(refusal(path))[0]).layers) == 1
 
 
@@ -267,3 +267,55 @@ def test_a_rectangular_matrix_is_no_table_of_edges(write, n_events, corner):
     cells = np.random.default_rng(0).integers(0, 2, (10, n_events))
     frame = pd.DataFrame(cells).add_prefix("event").add_prefix("p", axis=0).rename_axis(corner)
     assert "a row for each edge" in refusal(write(frame.to_csv()))
+
+
+def test_two_kinds_of_node_are_told_from_nodes_with_an_attribute(write):
+    assert len(pairs(ln.read(write("host,flea\na,x\na,y\nb,x\nb,z\n"), header=True))) == 4
+    assert "could be a header or an edge" in refusal(write("host,flea\na,x\na,y\nb,x\nb,z\n"))
+    path = write("person,class\na,x\nb,y\nc,x\nd,y\n")
+    assert readings(refusal(path)) == [{"from_column": "person", "to_column": "class"}]
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Name,Friend 1,Friend 2\na,b,c\nb,a,d\nc,a,b\nd,c,b\n", "More than two columns draw on"),
+        ("Al,Bo,Cy\nBo,Al,Di\nCy,Al,Bo\nDi,Cy,Bo\n", "More than two columns draw on"),
+        ("1 2 3\n2 1\n3 1 4\n4 3\n", ".adjlist"),
+        ("San Jose Fresno 3\nReno Salem 2\nSalem Reno 3\n", "rows differ in length"),
+        ("New York San Jose 3\nSan Jose Los Gatos 2\nLos Gatos New York 4\n", "share no name"),
+        ("1 2 20\n2 3 20\n1 3 40\n1 2 60\n3 4 80\n", "only rises"),
+        ("".join(f"a {end} {at}\n" for end in "bc" for at in range(5, 50, 9)), "only rises"),
+        (
+            ",,A,A,B\n,,x,y,x\nA,x,0,1,2\nA,y,1,0,2\nB,x,1,2,0\n",
+            "2 row(s) and 2 column(s) of labels",
+        ),
+        (",1,2,3,Total\n1,0,1,2,3\n2,1,0,3,4\n3,2,3,0,5\n", "a column named 'Total'"),
+        ("from,to,\na,b,1\nb,c,2\n", "more cells than the table's 2 columns"),
+    ],
+)
+def test_what_cannot_be_a_table_of_edges(write, text, words):
+    assert words in refusal(write(text))
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Absender,Empfänger,2019,2020",
+        "from,to,2019,2020\nCountry,Country,persons,persons",
+        "from,to,Persons,\n,,2019,2020",
+    ],
+)
+def test_years_above_a_wide_table(write, header):
+    net = ln.read(write(f"{header}\na,b,1,2\nb,c,3,4\n"))
+    assert (len(net.nodes), arcs(net)["2019", "a", "b"], arcs(net)["2020", "b", "c"]) == (3, 1, 4)
+
+
+def test_spans_of_time_are_not_the_ends(write):
+    path = write("from,to,who,where\n2001,2005,Al,X\n2003,2009,Bo,X\n2004,2005,Al,Y\n")
+    assert readings(refusal(path)) == [{"from_column": "who", "to_column": "where"}]
+
+
+def test_totals_of_a_matrix_in_any_language(write):
+    text = ",a,b,c,Summe\na,0,1,2,3\nb,1,0,3,4\nc,2,3,0,5\nSumme,3,4,5,12\n"
+    assert list(ln.read(write(text)).nodes) == ["a", "b", "c"]

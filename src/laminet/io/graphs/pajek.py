@@ -69,7 +69,7 @@ class _Reader:
             if self._section != "inter" and words[0] == words[2]:
                 return self._add(words[0], words[1], words[3], *words[4:5])
             self.n_couplings += 1
-        elif self._section not in _SKIPPED:
+        elif self._section not in ("", *_SKIPPED):
             raise LaminetError("a section such as *Vertices must come first.")
         return None
 

@@ -115,7 +115,7 @@ def _matrices(
     for own in np.array(words, object).reshape(n_layers, size):
         top, rest = own[:n_top].tolist(), own[n_top:]
         left = rest[starts].tolist() if n_labels else top
-        if top and top != left:
+        if top and [*map(str.casefold, top)] != [*map(str.casefold, left)]:
             raise LaminetError(TWO_MODE)
         cells = np.delete(rest, starts) if n_labels else rest
         values = numbers(["" if cell == "." else cell for cell in cells], ".")
@@ -130,20 +130,22 @@ def _matrices(
 def _listed(data: str, form: str, layers: pd.Index, nodes: pd.Index | None) -> Graph:
     """A line with `!` or `|` alone ends a layer. Without `nodes`, the lines name them."""
     graph = Graph(undirected=False, nodes={name: {} for name in (() if nodes is None else nodes)})
-    names = {str(at): name for at, name in enumerate(graph.nodes, 1)} | {
-        own: own for own in graph.nodes if not str(own).isdecimal()
-    }
+    # A node is known by its number, or by its label in either case.
+    names = {str(name).casefold(): name for name in graph.nodes}
+    names |= {str(at): name for at, name in enumerate(graph.nodes, 1)}
     blocks = re.split(r"(?m)^\s*[!|]\s*$", data.strip().rstrip("!|"))
     if len(blocks) != len(layers):
         raise LaminetError(f"It declares {len(layers):,} layers, but lists {len(blocks):,}.")
     for layer, block in zip(layers, blocks, strict=True):
         for words in filter(None, map(_words, block.split("\n"))):
             ends, weight = (words, []) if form == "nodelist1" else (words[:2], words[2:])
-            if len(weight) > 1 or (nodes is not None and not all(own in names for own in ends)):
+            if len(weight) > 1 or (
+                nodes is not None and not all(own.casefold() in names for own in ends)
+            ):
                 raise LaminetError(
                     f"The line {' '.join(words)[:60]!r} is not an edge between its nodes."
                 )
-            first, *others = (names.get(own, own) for own in ends)
+            first, *others = (names.setdefault(own.casefold(), own) for own in ends)
             graph.add_node(first, {})
             attributes: dict = {"layer": layer} if list(layers) != ["1"] else {}
             for other in others:

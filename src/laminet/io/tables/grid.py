@@ -36,6 +36,8 @@ class Row(NamedTuple):
     @property
     def width(self) -> int:
         """The number of cells up to the last that is filled."""
+        if self.cells and self.cells[-1]:
+            return len(self.cells)
         return next((at for at in range(len(self.cells), 0, -1) if self.cells[at - 1]), 0)
 
 

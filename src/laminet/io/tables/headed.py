@@ -83,7 +83,8 @@ def _most_varied(sample: Sample, pairs: list[tuple[int, int]]) -> tuple[int, int
     best = max(pairs, key=variety)
     heading = headings.squashed(sample.columns[best[0]])
     is_named = heading in "iu" or re.search("|".join((*headings.NODES, "code")), heading)
-    if len(pairs) > 1 and sample.is_numeric(best[0]) and not is_named:
+    has_rivals = len(pairs) > 1 or (heading[-1] == "1" and len(sample.columns) > 4)
+    if has_rivals and sample.is_numeric(best[0]) and not is_named:
         raise ends_question(sample)
     return best
 
@@ -92,9 +93,11 @@ def _overlapping(
     sample: Sample, pairs: list[tuple[int, int]], n_columns: int, is_alone: bool
 ) -> tuple[int, int]:
     """The two columns that plainly draw on one set of names."""
-    is_unproven = is_alone and sample.n_rows > 3
-    if len(pairs) == 1 and n_columns == 2 and (sample.overlap(*pairs[0]) or not is_unproven):
-        return pairs[0]
+    if len(pairs) == 1 and n_columns == 2:
+        # Of two kinds of node, each recurs. In a list of nodes with an attribute, one never does.
+        is_two_mode = all(sample.n_distinct(at) < sample.n_rows for at in pairs[0])
+        if is_two_mode or sample.overlap(*pairs[0]) or sample.n_rows < 4 or not is_alone:
+            return pairs[0]
     (best, pair), (rival, _), *_ = [
         *sorted(((sample.overlap(*pair), pair) for pair in pairs), reverse=True),
         *[(0.0, (0, 0))] * 2,
@@ -102,7 +105,7 @@ def _overlapping(
     # Ratings or counts share their few values, while the column that names the rows goes unused.
     has_words = any(not sample.is_numeric(at) for at in range(n_columns) if at not in pair)
     is_small = all(sample.is_whole_numbers(at, 0, 10) for at in pair)
-    if best <= 2 * rival or (has_words and is_small):
+    if best <= 2 * rival or (is_small and (has_words or len(pairs) > 3)):
         raise ends_question(sample)
     return pair
 

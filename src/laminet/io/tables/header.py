@@ -9,7 +9,7 @@ from laminet.errors import LaminetError
 from laminet.io.options import Options
 from laminet.io.tables import headings
 from laminet.io.tables.grid import SPACES, Grid, Row
-from laminet.io.tables.numbers import is_number
+from laminet.io.tables.numbers import DASHES, is_number
 from laminet.io.tables.times import is_dated
 from laminet.network.names import as_index, listed, plural
 
@@ -71,11 +71,17 @@ def find_start(grid: Grid, options: Options) -> Start:
     body = [row for row in rows if row.line > first]
     cells = ["", *header.cells] if _is_above_row_names(header, body) else header.cells
     if len(body) > 1 and _is_second_header(header, body):
-        first = body[0].line
-        notes.append(f"Skipped line {first}, a second row of headings.")
-    for row in (row for row in body if len(row.cells) > len(cells) >= row.width > header.width):
-        if cells is header.cells:  # its extra cell would pass for a stray one
-            raise too_many_cells(row, header.width)
+        first, below = body[0].line, body.pop(0).cells + [""] * len(cells)
+        cells = [
+            own if headings.is_period(own) else top for top, own in zip(cells, below, strict=False)
+        ]
+        notes.append(f"Took line {first} as a second row of headings.")
+    # A few cells beside the table are strays, unless they have pushed their row out of line.
+    width = Row(first, cells).width
+    beside = [row for row in body if any(row.cells[width : width + 1])]
+    for row in beside:
+        if len(row.cells) > len(cells) or len(beside) > max(len(body) / 2, 1):
+            raise too_many_cells(row, width)
     return Start(header, _without_side_tables(cells, body), first + 1, notes)
 
 
@@ -87,11 +93,15 @@ def too_many_cells(row: Row, n_columns: int) -> LaminetError:
 
 
 def _is_second_header(header: Row, body: list[Row]) -> bool:
-    """Whether the first row repeats two headings, with units or the like under the others."""
+    """Whether the first row has years under no ends, or units above columns of numbers."""
     cells = body[0].cells
+    if not any(cells[:2]):
+        return sum(map(headings.is_period, cells)) > 1
     n_same = sum(own == other != "" for own, other in zip(cells, header.cells, strict=False))
-    has_numbers = any(cell and is_number(cell) for cell in body[1].cells)
-    return n_same > 1 and has_numbers and not any(cell and is_number(cell) for cell in cells)
+    n_numbers = sum(bool(cell) and is_number(cell) for cell in body[-1].cells[2:])
+    is_worded = not any(is_number(cell) or cell in DASHES for cell in cells[: header.width])
+    is_new = not any(cell in row.cells for row in body[1:] for cell in cells[:2])
+    return is_worded and is_new and n_numbers > (n_same < 2)
 
 
 def _without_side_tables(cells: list[str], body: list[Row]) -> list[str]:
@@ -111,7 +121,9 @@ def _check_lengths(rows: list[Row], separator: str) -> None:
         return
     is_weighted = all(is_number(row.cells[-1]) for row in rows if len(row.cells) > len(short.cells))
     is_shifted = len({is_number(row.cells[2]) for row in rows if len(row.cells) > 2}) > 1
-    if len(long.cells) > len(short.cells) + 1 or not is_weighted or is_shifted:
+    firsts = {row.cells[0] for row in rows}
+    is_listing = len(firsts) == len(rows) > 2 and all(row.cells[-1] in firsts for row in rows)
+    if len(long.cells) > len(short.cells) + 1 or not is_weighted or is_shifted or is_listing:
         raise LaminetError(
             f"Its rows differ in length: line {short.line} is {short.cells[:8]} and line "
             f"{long.line} is {long.cells[:8]}. Put quotes around any name that holds the "
@@ -184,6 +196,11 @@ def _is_title(row: Row, below: list[Row], width: int, is_spaced: bool) -> bool:
     is_labels = row.width == width - 1 and (
         width > 6 or _names_roles(row.cells) or _is_above_row_names(row, below)
     )
+    # An edge whose names hold spaces is wider than the others, and ends in a weight as they do.
+    last = below[-1].cells
+    is_weighted = is_number(last[-1]) and is_number(filled[-1]) and not is_number(last[0])
+    if row.width > width > 2 and is_weighted and not headings.is_period(filled[-1]):
+        return False
     return row.width != width and not is_labels and known.isdisjoint(filled[:2])
 
 
@@ -237,10 +254,16 @@ def _is_header(rows: list[Row], options: Options) -> bool:
     words = [cell for cell in first if not _is_value(cell)]
     if len(words) < 2 or seen.intersection(words):
         return False
+    is_widest = all(row.width < len(first) for row in below)
+    if is_widest and is_number(first[-1]) and not headings.is_period(first[-1]):
+        return False  # an edge whose names hold the separator
     columns = [[row.cells[at] for row in below if at < row.width] for at in range(len(first))]
     numeric = [bool(column) and all(map(_is_value, column[:20])) for column in columns]
     if any(is_numeric and cell in words for cell, is_numeric in zip(first, numeric, strict=True)):
         return all(not is_number(cell) for cell in first[:3] if cell)
+    periods = [at for at, cell in enumerate(first) if headings.is_period(cell)]
+    if len(periods) > 1 and not any(headings.is_period("".join(columns[at][:1])) for at in periods):
+        return True
     shapes = set(map(_shape, seen))
     if (
         headings.marked_ends(first)
@@ -270,9 +293,9 @@ def _shape(cell: str) -> str:
 
 
 def _stands_apart(words: list[str], below: list[Row]) -> bool:
-    """Whether nearly every other row shares all its names with some row, as the first does not."""
+    """Whether nearly every other row shares a name with some row, as the first does not."""
     counts = Counter(cell for row in below for cell in row.cells[: row.width])
-    n_shared = sum(min(counts[cell] for cell in row.cells[: row.width]) > 1 for row in below)
+    n_shared = sum(max(counts[cell] for cell in row.cells[: row.width]) > 1 for row in below)
     shapes = set(map(_shape, counts))
     is_alike = any(_shape(word) in shapes for word in words)
-    return len(below) >= 20 and n_shared >= 0.95 * len(below) and not is_alike
+    return len(below) >= 3 and n_shared >= 0.95 * len(below) and not is_alike

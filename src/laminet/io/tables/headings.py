@@ -45,6 +45,7 @@ _VAGUE_ENDS = (
     ("start", "end"),
     ("home", "away"),
     ("pickup", "dropoff"),
+    ("pulocation", "dolocation"),
 )
 # Marks that tell two columns of one kind apart, as in node1 and node2.
 _MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("o", "d"), ("x", "y"))
@@ -52,7 +53,7 @@ _MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("o", "d"), ("x", "y")
 _ENDINGS = {"": 0, "name": 1, "desc": 1}
 _PLACE = r"^(station)?(lat|latitude|lng|lon|long|longitude)$"
 _NOT_NODES = re.compile(rf"layer|weight|value|time|date|year|week|score|{_PLACE}")
-_PERIOD = re.compile(r"[A-Za-z]{0,4}[_ ]?(1[89]|20)\d\d([-_ ]?[QMWS]?\d\d?){0,2}")
+_PERIOD = re.compile(r"[A-Za-z]{0,4}[_ ]?(1[89]|20)\d\d([-_ ]?[QMWS]?\d\d?){0,2}( \[.*)?")
 _MACHINE_MADE = re.compile(r"(v|x|var|col|column|field|c)\d+")
 
 

@@ -13,8 +13,8 @@ MOST_MISSING = 0.2
 
 
 def ends_in_totals(matrix: csr_array, nodes: pd.Index) -> bool:
-    """Whether the last row and column are named as totals, and do add up the others."""
-    if len(nodes) < 3 or not _TOTAL.fullmatch(str(nodes[-1])):
+    """Whether the last row and column add up the others, and are named so or end in the sum."""
+    if len(nodes) < 3 or not (_TOTAL.fullmatch(str(nodes[-1])) or _ends_in_sum(matrix)):
         return False
     cells = matrix.copy()
     cells.data = np.nan_to_num(cells.data)
@@ -22,6 +22,11 @@ def ends_in_totals(matrix: csr_array, nodes: pd.Index) -> bool:
         np.allclose(own[:-1, :-1].sum(axis=0), own[[-1], :-1].toarray(), rtol=_ROUNDING)
         for own in (cells, csr_array(cells.T))
     )
+
+
+def _ends_in_sum(matrix: csr_array) -> bool:
+    corner, whole = matrix[-1, -1], np.nansum(matrix.data)
+    return len(matrix.indptr) > 4 and corner > 1 and bool(np.isclose(4 * corner, whole, _ROUNDING))
 
 
 def empty_share(matrix: csr_array) -> float | None:

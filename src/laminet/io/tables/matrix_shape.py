@@ -9,7 +9,7 @@ import pandas as pd
 from laminet.errors import LaminetError
 from laminet.io.options import option
 from laminet.io.tables.grid import Row
-from laminet.io.tables.headings import counts_up
+from laminet.io.tables.headings import counts_up, is_machine_made
 from laminet.io.tables.numbers import is_number
 from laminet.io.tables.plausibility import TIME_SERIES
 from laminet.network.names import listed
@@ -59,9 +59,20 @@ def find_shape(head: list[Row], firsts: list[str], widths: list[int]) -> Shape |
 
 
 def mostly_mirrored(first: Row, left: list[str]) -> bool:
-    """Whether most rows start with a word that is also above a column."""
-    shared = [label for label in {*first.cells} & {*left} if not is_number(label)]
+    """Whether most rows start with a label that is also above a column."""
+    has_corner = not first.cells[0] and not is_machine_made(first.cells)
+    shared = [own for own in {*first.cells} & {*left} if own and (has_corner or not is_number(own))]
     return len(shared) > max(min(first.width - 1, len(left)) / 2, 1) and _are_labels(left)
+
+
+def is_tiered(head: list[Row]) -> bool:
+    """Whether two rows of labels stand above the columns, as two columns stand beside the rows."""
+    tiers = [[own for own in row.cells[2:] if own] for row in head[:2]]
+    sides = [{"".join(row.cells[at : at + 1]) for row in head[2:]} for at in (0, 1)]
+    is_mirrored = all(
+        _has_words(top) and top[0] in left for top, left in zip(tiers, sides, strict=True)
+    )
+    return len(tiers[1]) > 2 and is_mirrored and not _has_words(head[-1].cells[2:])
 
 
 def check_margins(first: Row, left: list[str]) -> None:

@@ -1,9 +1,9 @@
 """Whether a table, with its columns understood in one way, can be a network at all."""
 
-import re
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options, option
@@ -27,15 +27,17 @@ def check_plausible(sample: Sample, roles: Roles, options: Options) -> None:
         first, second = (sample.columns[at] for at in roles.ends)
         if fault := fault_of_ends(sample, roles.ends):
             raise ends_question(sample, f"Columns {first!r} and {second!r} {fault}.")
+        if fault := _fault_of_layout(sample, roles, options):
+            raise ends_question(sample, fault)
     if options.layer_column is None and roles.layers:
         _check_layers(sample, roles.layers[0])
-    for position in roles.weights if options.weight_column is None else ():
-        _check_weights(sample, roles, position)
+    if options.weight_column is None:
+        _check_weights(sample, roles)
 
 
 def fault_of_ends(sample: Sample, ends: tuple[int, int]) -> str | None:
     """Why two columns cannot hold nodes, if they cannot."""
-    if any(map(sample.is_dated, ends)):
+    if any(map(sample.is_dated, ends)) or _is_span(sample, ends):
         return "hold times"
     if headings.named_ends([sample.columns[at] for at in ends]):
         return None
@@ -52,16 +54,48 @@ def fault_of_ends(sample: Sample, ends: tuple[int, int]) -> str | None:
     return None
 
 
+def _is_span(sample: Sample, ends: tuple[int, int]) -> bool:
+    """Whether two columns of numbers are when each row starts and ends."""
+    if len(sample.columns) < 4 or sample.n_rows < 2:
+        return False
+    if not all(sample.is_years(at) or sample.is_instants(at) for at in ends):
+        return False
+    start, end = (numbers(sample.cells(at).tolist(), ".") for at in ends)
+    return not (end < start).any()
+
+
+def _fault_of_layout(sample: Sample, roles: Roles, options: Options) -> str | None:
+    """Why the rows are unlikely to be edges, where no heading says that they are."""
+    if headings.named_ends([sample.columns[at] for at in roles.ends]) or sample.n_rows < 3:
+        return None
+    layers = roles.layers if options.layer_column is None else ()
+    if layers and not sample.table.has_header and not sample.overlap(*roles.ends):
+        return "The columns that would be the ends share no name."
+    egos = [0] * (0 not in roles.used and sample.n_distinct(0) == sample.n_rows)
+    for at in (*egos, *layers):
+        if not sample.is_numeric(at) and min(sample.overlap(at, end) for end in roles.ends) > 0.3:
+            return "More than two columns draw on one set of names."
+    return None
+
+
 def ends_question(sample: Sample, reason: str = "") -> LaminetError:
     columns = range(min(len(sample.columns), 16))
     pairs = [pair for pair in combinations(columns, 2) if not fault_of_ends(sample, pair)]
-    pairs.sort(key=lambda pair: (sample.is_numeric(pair[0]), -sample.overlap(*pair)))
+    pairs.sort(
+        key=lambda pair: (
+            sample.is_numeric(pair[0]),
+            -sample.overlap(*pair) * sample.n_distinct(pair[0]),
+        )
+    )
     likely = [pair for pair in pairs if sample.overlap(*pair) and sample.n_distinct(pair[0]) > 1]
+    likely = likely or [pair for pair in pairs if not any(map(sample.is_numeric, pair))][:1]
     words = (
         f"{reason} Which columns hold an edge's ends? Give {option('from_column')} and "
         f"{option('to_column')}."
     )
-    if sum(map(sample.has_fractions, columns)) >= max(len(columns) - 1, 2):
+    if sum(map(sample.has_fractions, columns)) >= max(len(columns) - 1, 2) and (
+        sample.is_numeric(0) or sample.is_dated(0)
+    ):
         words, likely = f"{words} {TIME_SERIES}", []
     elif len(columns) > 2 and sample.n_distinct(0) == sample.n_rows > 2:
         words += " If each row lists one node's ties, save a row for each edge instead."
@@ -85,25 +119,40 @@ def _check_layers(sample: Sample, position: int) -> None:
         )
 
 
-def _check_weights(sample: Sample, roles: Roles, position: int) -> None:
+def _check_weights(sample: Sample, roles: Roles) -> None:
     """Numbers under a heading that does not call them weights may be years or times."""
-    name, cells = sample.columns[position], sample.examples(position)
-    if headings.is_weight(name) or (sample.table.has_header and headings.is_period(name)):
-        return
-    if sample.n_rows < 2:
-        return
-    steps = np.diff(numbers(cells, ".")) if sample.is_whole_numbers(position) else np.zeros(0)
-    is_rising = len(steps) >= 7 and (steps >= 0).all() and np.count_nonzero(steps) >= 2
-    is_dates = sample.is_years(position) or compact_format(cells)
-    is_decimal = any(re.search(r"[.,]\d*[1-9]", cell) for cell in cells)
-    if is_dates or is_rising or (sample.is_instants(position) and not is_decimal):
-        others = [sample.columns[at] for at in roles.weights if at != position]
-        weights = {"weight_column": (others[0] if len(others) == 1 else others) or False}
+    faults = {at: _fault_of_weights(sample, roles, at) for at in roles.weights}
+    others = [sample.columns[at] for at in roles.weights if not faults[at]]
+    for position in filter(faults.get, roles.weights):
+        name = sample.columns[position]
+        weights = {"weight_column": others[0] if others else False}
         raise sample.question(
-            f"Column {name!r} {'only rises' if is_rising else 'looks like years or dates'}, as "
-            "times do and weights seldom do. Does it hold times, to leave out or to make layers of "
-            f"(see also {option('time_bin')}), or weights?",
-            weights,
+            f"Column {name!r} {faults[position]}, as times do and weights seldom do. Does it hold "
+            f"times, to leave out or to make layers of with {option('time_bin')}, or weights?",
+            {"weight_column": others if len(others) > 1 else weights["weight_column"]},
             {"layer_column": name, **weights},
             {"weight_column": [*others, name] if others else name},
         )
+
+
+def _fault_of_weights(sample: Sample, roles: Roles, position: int) -> str | None:
+    name = sample.columns[position]
+    if headings.is_weight(name) or headings.is_period(name) or sample.n_rows < 2:
+        return None
+    is_dates = sample.is_years(position) or compact_format(sample.examples(position))
+    if is_dates or (sample.is_instants(position) and not sample.has_fractions(position)):
+        return "looks like years or dates"
+    is_rising = sample.is_whole_numbers(position) and _is_rising(sample, roles, position)
+    return "only rises" if is_rising else None
+
+
+def _is_rising(sample: Sample, roles: Roles, position: int) -> bool:
+    """Whether a column never falls, down the table or among the rows of each pair."""
+    steps = np.diff(numbers(sample.examples(position), "."))
+    if len(steps) >= 4 and (steps >= 0).all() and np.count_nonzero(steps) >= 2:
+        return len(steps) >= 7 or sample.repeats([*roles.ends, *roles.layers]) > 0
+    if sample.repeats([*roles.ends, *roles.layers]) < 0.3:
+        return False
+    values = pd.Series(numbers(sample.cells(position).tolist(), "."))
+    rises = values.groupby(sample.groups([*roles.ends, *roles.layers])).diff().dropna()
+    return bool((rises >= 0).all() and (rises > 0).sum() >= 7)

@@ -40,9 +40,9 @@ def read_text(source: Source, options: Options, setting: Setting) -> Part:
         return _empty(setting)
     if reader := list_reader(grid):
         return reader(grid, options, setting)
-    if is_eurostat(grid):
-        grid = Grid(Text(as_plain_table(grid)), "\t")
     may_be_matrix = options.from_column is None and source.format not in ("edges", "edgelist")
+    if is_eurostat(grid):
+        grid, may_be_matrix = Grid(Text(as_plain_table(grid)), "\t"), False
     if may_be_matrix and (part := read_matrix(grid, options, setting)):
         options.allow("a matrix", *CELL_OPTIONS, *TEXT_OPTIONS)
         return part

@@ -26,6 +26,7 @@ class Sample:
         self._rows = table.frame.head(table.n_sampled) if rows is None else rows
         self.n_rows = len(self._rows)
         self._coded, self.examples = cache(self._as_coded), cache(self._examples)
+        self.distinct = cache(self._distinct)
         self.by_pair: Callable[[tuple[int, int]], Sample] = cache(self._by_pair)
 
     def question(self, words: str, *readings: dict) -> LaminetError:
@@ -44,7 +45,7 @@ class Sample:
         codes, texts = self._coded(position)
         return texts[codes]
 
-    def distinct(self, position: int) -> list[str]:
+    def _distinct(self, position: int) -> list[str]:
         """The different values, other than blanks, in the order in which they first appear."""
         return list(filter(None, self._coded(position)[1].tolist()))
 
