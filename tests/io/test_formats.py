@@ -308,3 +308,19 @@ def test_files_of_r(tmp_path):
 def test_an_adjacency_list(cases):
     net = ln.read(cases / "adjlist.adjlist")
     assert (len(net.nodes), len(pairs(net)), pairs(net)["4", "6"]) == (6, 9, 1)
+
+
+@pytest.mark.parametrize("name", ["data_{}.parquet", "part-{}.csv", "k=5/sub{}.csv"])
+def test_files_that_only_resemble_parts_stay_layers(tmp_path, name):
+    (tmp_path / "k=5").mkdir()
+    for at in (1, 2):
+        duckdb.execute(
+            f"COPY (SELECT 'a' AS source, 'b' AS target) TO '{tmp_path / name.format(at)}'"
+        )
+    assert list(arcs(ln.read(tmp_path)).values()) == [1, 1]
+
+
+def test_partitions_in_text_are_not_summed_by_another_column(write, tmp_path):
+    for year in (2019, 2020):
+        write("product,from,to\ntea,a,b\nrye,a,b\n", f"year={year}/part-00000.csv")
+    assert "Both '2019' and '2020' hold a layer named" in refusal(tmp_path)

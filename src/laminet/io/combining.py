@@ -201,8 +201,10 @@ def _homes(
         for index, layer in enumerate(as_index(own).tolist()):
             homes[layer].append((item, index))
     for layer, own_homes in homes.items():
-        if len(own_homes) > 1 and not all(parts[item].additive for item, _ in own_homes):
-            first, second = (names[item] for item, _ in own_homes[:2])
+        items = [item for item, _ in own_homes]
+        is_one = all(parts[item].is_piece and names[item] == names[items[0]] for item in items)
+        if len(items) > 1 and not is_one and not all(parts[item].additive for item in items):
+            first, second = names[items[0]], names[items[-1]]
             raise LaminetError(
                 f"Both {first!r} and {second!r} hold a layer named {layer!r}. Leave one out or, "
                 f"for tables, give {option('layer_column')}: the column to add them up by, or "

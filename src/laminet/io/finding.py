@@ -4,12 +4,11 @@ import glob
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path, PurePath
-from urllib.parse import unquote
 
 from laminet.errors import LaminetError
 from laminet.io.muxviz import is_configuration, listed_files
+from laminet.io.partitions import one_table
 from laminet.io.saving.folder import OutputFolder
 from laminet.io.source import Entry, Source, blaming, zip_members
 from laminet.io.tables import headings
@@ -34,8 +33,7 @@ _COMPANIONS = {
     ),
     "layers": re.compile(r"(?:(.*)[_.-])?layers|participants", re.I),
 }
-# The files into which Spark, Dask, Arrow, Hive and DuckDB divide one table.
-_PART = re.compile(r"part[-_.]\d.*|data_\d+|[0-9a-f]{32}-\d+|\d{6}_\d+")
+_MARKERS = ("_SUCCESS", "_metadata", "_common_metadata")  # beside the parts of one table
 _LONGEST_LIST = 1 << 16  # bytes of a list of names that only its contents give away
 
 
@@ -72,30 +70,25 @@ def layer_names(entries: Sequence[Entry]) -> list[str]:
 
 
 def data_files(folder: Path) -> list[Path]:
-    """Those in a folder or below it that `find_files` could read."""
-    files = _inputs(
-        [
-            path
-            for path in sorted(folder.rglob("*"))
-            if "/." not in f"/{path.relative_to(folder).as_posix()}"
-        ]
-    )
-    return [file for file in files if _is_data(Source(file))]
+    """The files that reading a folder would draw on."""
+    try:
+        sources = _folder(folder)
+    except LaminetError:  # it is unclear whether the subfolders are meant
+        sources = [Source(file) for file in _inputs(sorted(folder.iterdir()))]
+    return [source.path for source in sources if _is_data(source)]
 
 
 def _expand(path: Path, skipped: list[Source]) -> list[Entry]:
     with blaming(Source(path)):
         path = path if os.path.lexists(path) else Path(os.path.expanduser(path))  # noqa: PTH111
         if path.is_dir():
-            if entries := _one_table(path, [Source(file) for file in data_files(path)]):
-                return entries
             files = _folder(path)
             if all(map(_is_hidden, files)) and OutputFolder(path, "fit").names():
                 raise LaminetError(
                     "It holds results, which laminet.load opens, or a converted network, which "
                     "must be read on its own."
                 )
-            return _among(files, skipped)
+            return _one_table(path, files) or _among(files, skipped)
         if path.is_file():
             if not _is_zip(path):
                 return _with_neighbours(path)
@@ -113,39 +106,7 @@ def _expand(path: Path, skipped: list[Source]) -> list[Entry]:
 
 
 def _one_table(root: Path, sources: list[Source]) -> list[Entry]:
-    """The parts of a table that was saved in several files, or nothing for other files."""
-    parts = [
-        replace(own, partition=_partition(own.location.relative_to(root).parent))
-        for own in sources
-        if _is_data(own) and not own.location.name.startswith("_")
-    ]
-    is_marked = (root / "_SUCCESS").exists()
-    if not parts or not all(
-        is_marked or own.partition or _PART.fullmatch(own.stem) for own in parts
-    ):
-        return []
-    folders = {own.location.parent for own in parts if not own.partition}
-    if len(folders) > 1:  # each is a table of its own
-        return [
-            entry
-            for folder in sorted(folders)
-            for entry in _one_table(
-                Path(folder), [own for own in parts if own.location.parent == folder]
-            )
-        ]
-    if all(own.format in ("parquet", "pq") for own in parts):
-        return [Entry(Source(root, parts=tuple(parts)))]
-    if not is_marked and not all(own.partition or own.stem.startswith("part") for own in parts):
-        return []
-    whole = (("", root.absolute().name),)
-    parts = [replace(own, partition=own.partition or whole) for own in parts]
-    return [Entry(own, name="/".join(value for _, value in own.partition)) for own in parts]
-
-
-def _partition(folder: PurePath) -> tuple[tuple[str, str], ...]:
-    """The columns and values that folders such as `year=2019` name."""
-    named = (unquote(part).replace("__HIVE_DEFAULT_PARTITION__", "") for part in folder.parts)
-    return tuple((key, value) for key, sign, value in (own.partition("=") for own in named) if sign)
+    return one_table(root, [source for source in sources if _is_data(source)])
 
 
 def _inputs(paths: list[Path]) -> list[Path]:
@@ -171,7 +132,7 @@ def _archive(path: Path) -> list[Source]:
 
 def _folder(path: Path) -> list[Source]:
     """A folder's own files or, if it has none that could be networks, those in its subfolders."""
-    own = [Source(file) for file in _inputs(sorted(path.iterdir()))]
+    own = [Source(file) for file in _inputs(sorted(path.iterdir())) if file.name not in _MARKERS]
     networks = [source for source in own if _is_data(source) and not _companion(source)]
     if len(networks) > 1:
         return own

@@ -70,7 +70,7 @@ def read_file(entry: Entry, setting: Setting, options: Options) -> Part:
         module, _, function = _READERS[_format((source.parts or [source])[0])].rpartition(".")
         reader = getattr(import_module(f"laminet.io.{module}"), function)
         part: Part = reader(source, options, replace(setting, nodes=nodes, layers=layers))
-        part = replace(part, additive=True) if source.partition else part
+        part = replace(part, is_piece=bool(source.partition))
         return _labelled(part, nodes) if nodes else part
 
 
@@ -78,6 +78,7 @@ def _format(source: Source) -> str:
     if source.format in _REFUSED:
         raise LaminetError(f"It is {_REFUSED[source.format]}; save it as CSV, GraphML or .npz.")
     start = next(source.chunks(1 << 14), b"").removeprefix(codecs.BOM_UTF8)
+    start = start.replace(b"\r", b"\n")
     if source.format == "net" and re.search(rb"(?im)^\*vertices", start):  # below a title
         return "net"
     for signature, name in _SIGNATURES.items():

@@ -33,6 +33,7 @@ class Part:
     node_attributes: pd.DataFrame | None = None
     layer_attributes: pd.DataFrame | None = None
     additive: bool = False
+    is_piece: bool = False  # of a table, whose other pieces have the same name
     # Each column and value of a filter that some row had.
     matched: frozenset[tuple[Hashable, Hashable]] = frozenset()
     # A table's columns, and whether nothing in it shows that its rows are edges.

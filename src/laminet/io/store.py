@@ -112,7 +112,10 @@ def open_store(path: Path, place: Place | None = None) -> Multiplex:
 
 
 def _sources(path: Path) -> dict[str, Path]:
-    return {file.relative_to(path).as_posix(): file for file in data_files(path)}
+    return {
+        file.relative_to(path).as_posix(): file
+        for file in (data_files(path) if path.is_dir() else ())
+    }
 
 
 def _stamp(file: Path) -> tuple[int, int]:

@@ -291,6 +291,8 @@ def test_two_kinds_of_node_are_told_from_nodes_with_an_attribute(write):
             "2 row(s) and 2 column(s) of labels",
         ),
         (",1,2,3,Total\n1,0,1,2,3\n2,1,0,3,4\n3,2,3,0,5\n", "a column named 'Total'"),
+        (",a,b,c\n,t,t,t\na,0,1,2\nb,1,0,3\nc,2,3,0\n", "2 row(s) and 1 column(s) of labels"),
+        ("a,b,c,\n0,1,2,a\n1,0,3,b\n2,3,0,c\n", "move them to the first"),
         ("from,to,\na,b,1\nb,c,2\n", "more cells than the table's 2 columns"),
     ],
 )

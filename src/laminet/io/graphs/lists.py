@@ -11,9 +11,10 @@ from laminet.io.options import EDGE_OPTIONS, TEXT_OPTIONS, Options
 from laminet.io.part import Part, Setting
 from laminet.io.tables import headings
 from laminet.io.tables.grid import Grid
+from laminet.io.tables.header import named_header
 from laminet.io.text import cleaned
 
-_WITH_DICT = re.compile(r"""([^{]+?)([ \t,;|]) *+"?(\{(?:["'].*)?\})"?\s*""")
+_WITH_DICT = re.compile(r"""([^{]+?)([ \t,;|]) *+"?(\{(?:["'].*)?\})"?[\s,;]*""")
 _ITEM = re.compile(r"""['"]([^'"]+)['"]+: ?(?:np\.\w+\()?(?:'([^']*)'|"+([^"]*)"+|([^,)}]+))""")
 _TIMESET = re.compile(r"<[\[(].*[\])]>")
 # Times alone, and times with a value each.
@@ -23,10 +24,12 @@ _INSTANTS = re.compile(r"\[([^,;]+|([^,;]+,){2}[^;]+)\]"), re.compile(r"\[[^,;]+
 def list_reader(grid: Grid) -> Callable[[Grid, Options, Setting], Part] | None:
     if grid.text.source.format == "adjlist":
         return _read_adjacency
-    if all(map(_WITH_DICT.fullmatch, grid.data_lines[1:][-5:] or grid.data_lines)):
+    if 2 * sum(bool(_WITH_DICT.fullmatch(line)) for line in grid.data_lines[-9:]) >= min(
+        len(grid.data_lines), 9
+    ):
         return _read_dicts
     is_timed = any(_TIMESET.fullmatch(cell) for row in grid.head[1:] for cell in row.cells[:20])
-    return _read_gephi if is_timed and headings.named_ends(grid.head[0].cells) else None
+    return _read_gephi if is_timed else None
 
 
 def _read_adjacency(grid: Grid, options: Options, setting: Setting) -> Part:
@@ -51,7 +54,9 @@ def _read_dicts(grid: Grid, options: Options, setting: Setting) -> Part:
     graph = Graph(undirected=False)
     for number, line in _plain_lines(grid):
         found = _WITH_DICT.fullmatch(line)
-        if not found and line == grid.data_lines[0]:  # a header
+        if not found and (
+            (not graph.edges and "{" not in line) or not line.strip(" \t,;|`")
+        ):  # a header, or no row
             continue
         ends = found[1].split(found[2].strip(" ") or None) if found else []
         if not found or len(ends) != 2:
@@ -73,7 +78,10 @@ def _plain_lines(grid: Grid) -> Iterator[tuple[int, str]]:
 def _read_gephi(grid: Grid, options: Options, setting: Setting) -> Part:
     """Gephi's table of edges, in which a cell such as `<[2010, 5]; [2011, 2]>` varies in time."""
     options.allow("a table of Gephi with times", *EDGE_OPTIONS, *TEXT_OPTIONS)
-    header, *rows = (row for row in grid.rows() if not row.is_comment)
+    header = named_header(grid, Options())
+    if header is None or not headings.named_ends(header.cells):
+        raise LaminetError("It has Gephi's times, but no columns called Source and Target.")
+    rows = [row for row in grid.rows() if row.line > header.line and not row.is_comment]
     ends, graph = headings.named_ends(header.cells)[0], Graph(undirected=False)
     timed: list[TimedEdge] = []
     # `<[1, 2]>` is an interval, unless the table lists instants, which come in any number.

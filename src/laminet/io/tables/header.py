@@ -59,6 +59,13 @@ def named_header(grid: Grid, options: Options) -> Row | None:
 def find_start(grid: Grid, options: Options) -> Start:
     rows = untitled(grid)
     header = named_header(grid, options) or _commented_header(grid, rows, options)
+    has_values = [any(map(_is_value, filter(None, row.cells))) for row in rows[:3]]
+    if (
+        header is None
+        and has_values == [False, False, True]
+        and "" in rows[0].cells[: rows[1].width]
+    ):
+        rows = rows[options.header is None :]  # a row that groups the headings
     if header is None and _is_header(rows, options):
         header = rows[0]._replace(cells=_unmarked(rows[0]))
     first = (header or rows[0]).line
@@ -252,11 +259,14 @@ def _is_header(rows: list[Row], options: Options) -> bool:
         return True
     seen = {cell for row in below for cell in row.cells}
     words = [cell for cell in first if not _is_value(cell)]
-    if len(words) < 2 or seen.intersection(words):
+    # An edge whose names hold the separator is wider than the others, and ends in its weight.
+    is_edge = all(row.width < len(first) for row in below) and is_number(first[-1])
+    if (
+        len(words) < 2
+        or seen.intersection(words)
+        or (is_edge and not headings.is_period(first[-1]))
+    ):
         return False
-    is_widest = all(row.width < len(first) for row in below)
-    if is_widest and is_number(first[-1]) and not headings.is_period(first[-1]):
-        return False  # an edge whose names hold the separator
     columns = [[row.cells[at] for row in below if at < row.width] for at in range(len(first))]
     numeric = [bool(column) and all(map(_is_value, column[:20])) for column in columns]
     if any(is_numeric and cell in words for cell, is_numeric in zip(first, numeric, strict=True)):

@@ -18,9 +18,9 @@ from laminet.io.tables.matrix_habits import MOST_MISSING, empty_share, ends_in_t
 from laminet.io.tables.matrix_shape import (
     NARROW,
     Shape,
+    check_labels,
     check_margins,
     find_shape,
-    is_tiered,
     mostly_mirrored,
     not_square,
 )
@@ -56,8 +56,8 @@ def read_matrix(grid: Grid, options: Options, setting: Setting) -> Part | None:
     is_numeric = sum(map(is_number, inner[:400])) >= 0.75 * len(inner[:400])
     # Marks such as - or x between mirrored labels are to be reported as bad weights.
     has_corner = not head[0].cells[0] and not headings.is_machine_made(head[0].cells)
-    if is_tiered(head):
-        raise not_square(head, width, len(head))
+    if not headings.named_ends(head[0].cells) and not headings.named_ends(head[1].cells):
+        check_labels(head)
     if not is_numeric and not (is_labelled and has_corner):
         return None
     has_margins = mostly_mirrored(head[0], [row.cells[0] for row in head[1:]])

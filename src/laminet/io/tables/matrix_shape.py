@@ -65,14 +65,18 @@ def mostly_mirrored(first: Row, left: list[str]) -> bool:
     return len(shared) > max(min(first.width - 1, len(left)) / 2, 1) and _are_labels(left)
 
 
-def is_tiered(head: list[Row]) -> bool:
-    """Whether two rows of labels stand above the columns, as two columns stand beside the rows."""
-    tiers = [[own for own in row.cells[2:] if own] for row in head[:2]]
-    sides = [{"".join(row.cells[at : at + 1]) for row in head[2:]} for at in (0, 1)]
-    is_mirrored = all(
-        _has_words(top) and top[0] in left for top, left in zip(tiers, sides, strict=True)
-    )
-    return len(tiers[1]) > 2 and is_mirrored and not _has_words(head[-1].cells[2:])
+def check_labels(head: list[Row]) -> None:
+    """Refuse a matrix whose labels take more than the first row and the first column."""
+    if len(head) < 4:
+        return
+    sides = [["".join(row.cells[at : at + 1]) for row in head[2:]] for at in (0, 1)]
+    tiers = [_has_words(row.cells[1:]) and row.cells[0] not in sides[0] for row in head[:2]]
+    is_mirrored = any(len({*row.cells} & {*sides[0]} - {""}) > 1 for row in head[:2])
+    if all(tiers) and is_mirrored and not _has_words(head[-1].cells[2:]):
+        raise not_square(head, head[-1].width, len(head))
+    last = {row.cells[-1] for row in head[1:]}
+    if _has_words([*last]) and last == {*head[0].cells[:-1]} and not _has_words(head[1].cells[:-1]):
+        raise LaminetError("The labels of its rows are in its last column; move them to the first.")
 
 
 def check_margins(first: Row, left: list[str]) -> None:
@@ -111,7 +115,7 @@ def not_square(head: list[Row], width: int, n_rows: int) -> LaminetError:
         reason = "Its rows differ in length. The name of an adjacency list must end in .adjlist."
     else:
         reason = f"{TIME_SERIES} If it is a two-mode network, save a row for each edge."
-    if n_nodes * (n_nodes - 1) == 2 * (width - n_left):
+    if n_nodes > 3 and n_top < 2 and n_nodes * (n_nodes - 1) == 2 * (width - n_left):
         reason = (
             f"Its {width - n_left:,} columns may be the triangle of a matrix of {n_nodes:,} nodes, "
             f"with a layer in each row: read [squareform(row) for row in rows], from SciPy. "

@@ -25,6 +25,7 @@ def read_parquet(source: Source, options: Options, setting: Setting) -> Part:
         may_be_matrix = 0 <= len(table.columns) - n_rows <= 2 and not named_ends(table.columns)
         if may_be_matrix:
             return read_frame_as_text(_index_first(table), source, options, setting)
+        table.notes = (f"Read {len(source.parts):,} files as one table.",) * (len(source.parts) > 1)
         return read_table(table, options, setting)
 
 

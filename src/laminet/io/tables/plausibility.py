@@ -88,7 +88,8 @@ def ends_question(sample: Sample, reason: str = "") -> LaminetError:
         )
     )
     likely = [pair for pair in pairs if sample.overlap(*pair) and sample.n_distinct(pair[0]) > 1]
-    likely = likely or [pair for pair in pairs if not any(map(sample.is_numeric, pair))][:1]
+    words_only = (pair for pair in pairs if not any(map(sample.is_numeric, pair)))
+    likely = likely or [pair for pair in words_only if min(map(sample.n_distinct, pair)) > 1][:1]
     words = (
         f"{reason} Which columns hold an edge's ends? Give {option('from_column')} and "
         f"{option('to_column')}."
@@ -105,6 +106,8 @@ def ends_question(sample: Sample, reason: str = "") -> LaminetError:
 
 def _check_layers(sample: Sample, position: int) -> None:
     name, is_named = sample.columns[position], headings.named([sample.columns[position]], ["layer"])
+    if not is_named and any(cell.startswith("{'") for cell in sample.examples(position)):
+        raise sample.question(f"Column {name!r} holds dicts, which must come last, after the ends.")
     fewest = ENOUGH_ROWS if sample.table.has_header else 5
     if (
         not is_named

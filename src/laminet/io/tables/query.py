@@ -21,7 +21,7 @@ from laminet.io.tables.table import Chunk, Columns, Groups, Table
 from laminet.io.text import cleaned_names
 from laminet.linalg.threads import thread_count
 
-_VECTORS_PER_CHUNK = 256  # of 2,048 rows each
+_VECTORS_PER_CHUNK = 4096  # of 2,048 cells each; a chunk that waits on disk holds a file open
 _MOST_COUNTED = 5_000_000
 
 
@@ -129,7 +129,7 @@ class QueryTable(Table):
     def _chunks(self, cells: dict[int, str], joins: str) -> Iterator[Chunk]:
         with self.explaining():
             result = self._run(f"SELECT {', '.join(cells.values())} FROM rows {joins}")
-            while len(frame := result.fetch_df_chunk(_VECTORS_PER_CHUNK)):
+            while len(frame := result.fetch_df_chunk(_VECTORS_PER_CHUNK // len(cells) + 1)):
                 yield {at: frame.iloc[:, place].to_numpy() for place, at in enumerate(cells)}
 
     def _run(self, query: str, into: str | None = None) -> duckdb.DuckDBPyConnection:

@@ -12,7 +12,7 @@ from laminet.io.part import Part, Setting
 from laminet.io.source import Source
 from laminet.io.tables import headings
 from laminet.io.tables.edges import read_edges
-from laminet.io.tables.eurostat import as_plain_table, is_eurostat
+from laminet.io.tables.eurostat import as_plain_table
 from laminet.io.tables.grid import Grid
 from laminet.io.tables.headed import by_headings
 from laminet.io.tables.headerless import by_values
@@ -41,8 +41,8 @@ def read_text(source: Source, options: Options, setting: Setting) -> Part:
     if reader := list_reader(grid):
         return reader(grid, options, setting)
     may_be_matrix = options.from_column is None and source.format not in ("edges", "edgelist")
-    if is_eurostat(grid):
-        grid, may_be_matrix = Grid(Text(as_plain_table(grid)), "\t"), False
+    if plain := as_plain_table(grid):
+        grid, may_be_matrix = Grid(Text(plain), "\t"), False
     if may_be_matrix and (part := read_matrix(grid, options, setting)):
         options.allow("a matrix", *CELL_OPTIONS, *TEXT_OPTIONS)
         return part
