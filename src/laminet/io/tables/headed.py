@@ -103,9 +103,9 @@ def _overlapping(
         *[(0.0, (0, 0))] * 2,
     ]
     # Ratings or counts share their few values, while the column that names the rows goes unused.
-    has_words = any(not sample.is_numeric(at) for at in range(n_columns) if at not in pair)
+    names_rows = not sample.is_numeric(0) and sample.n_distinct(0) == sample.n_rows
     is_small = all(sample.is_whole_numbers(at, 0, 10) for at in pair)
-    if best <= 2 * rival or (is_small and (has_words or len(pairs) > 3)):
+    if best <= 2 * rival or (is_small and (names_rows or len(pairs) > 3)):
         raise ends_question(sample)
     return pair
 

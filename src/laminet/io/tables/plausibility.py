@@ -58,8 +58,11 @@ def _is_span(sample: Sample, ends: tuple[int, int]) -> bool:
     """Whether two columns of numbers are when each row starts and ends."""
     if len(sample.columns) < 4 or sample.n_rows < 2:
         return False
-    if not all(sample.is_years(at) or sample.is_instants(at) for at in ends):
-        return False
+    if not all(map(sample.is_instants, ends)):
+        # Nodes may have numbers that look like years, if no other columns could name them.
+        words = (not sample.is_numeric(at) for at in range(len(sample.columns)))
+        if not all(map(sample.is_years, ends)) or sum(words) < 2:
+            return False
     start, end = (numbers(sample.cells(at).tolist(), ".") for at in ends)
     return not (end < start).any()
 
@@ -69,7 +72,8 @@ def _fault_of_layout(sample: Sample, roles: Roles, options: Options) -> str | No
     if headings.named_ends([sample.columns[at] for at in roles.ends]) or sample.n_rows < 3:
         return None
     layers = roles.layers if options.layer_column is None else ()
-    if layers and not sample.table.has_header and not sample.overlap(*roles.ends):
+    is_bare = not sample.table.has_header and (sample.n_rows > 5 or len(sample.columns) > 4)
+    if layers and is_bare and not sample.overlap(*roles.ends):
         return "The columns that would be the ends share no name."
     egos = [0] * (0 not in roles.used and sample.n_distinct(0) == sample.n_rows)
     for at in (*egos, *layers):
