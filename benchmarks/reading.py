@@ -4,6 +4,7 @@ Each reading has a process of its own.
 """
 
 import tempfile
+import time
 from pathlib import Path
 
 import duckdb
@@ -46,12 +47,15 @@ def with_pandas(path):
 
 
 def measure(reader, threads, path):
-    """Seconds, peak bytes, and the total weight between different nodes."""
+    """Seconds, peak bytes, the total weight between different nodes, and processor seconds."""
     ln.set_threads(threads)
     read = with_pandas if reader == "pandas" else ln.read
+    start = time.process_time()
     result, seconds = timed(lambda: read(path))
+    processor = time.process_time() - start
     peak, matrices = peak_bytes(), result if reader == "pandas" else result.to_matrices()
-    return seconds, peak, sum(matrix.sum() - matrix.diagonal().sum() for matrix in matrices)
+    total = sum(matrix.sum() - matrix.diagonal().sum() for matrix in matrices)
+    return seconds, peak, total, processor
 
 
 def compare(name, n_rows):
@@ -73,6 +77,7 @@ def compare(name, n_rows):
         "laminet": f"{ours[0]:.2f} s, {ours[1] / 1e6:,.0f} MB",
         "Times as fast": theirs[0] / ours[0],
         "On one thread": theirs[0] / single[0],
+        "Share of processor time": ours[3] / theirs[3],
         "Share of memory": ours[1] / theirs[1],
     }
 
