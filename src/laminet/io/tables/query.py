@@ -8,6 +8,7 @@ import tempfile
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager
 from functools import lru_cache
+from itertools import count, takewhile
 from pathlib import Path
 from typing import Any
 
@@ -21,7 +22,7 @@ from laminet.io.tables.table import Chunk, Columns, Groups, Table
 from laminet.io.text import cleaned_names
 from laminet.linalg.threads import thread_count
 
-_VECTORS_PER_CHUNK = 4096  # of 2,048 cells each; a chunk that waits on disk holds a file open
+_VECTORS_PER_CHUNK = 512  # of 2,048 cells each
 _MOST_COUNTED = 5_000_000
 
 
@@ -98,7 +99,9 @@ class QueryTable(Table):
 
     def _bound(self, group: Sequence[int]) -> int:
         """If names are small whole numbers, each can be its own position, which saves a pass."""
-        first = set(self.frame.iloc[:, list(group)].to_numpy().ravel()) - {""}
+        first = set(
+            self.frame.iloc[:: len(self.frame) // 4096 + 1, list(group)].to_numpy().ravel()
+        ) - {""}
         is_counted = all(own.isdecimal() and len(own) < 8 and own == str(int(own)) for own in first)
         bound = 2 * max(map(int, first), default=0) + 4096 if is_counted else 0
         return bound * (bound < _MOST_COUNTED)
@@ -129,7 +132,9 @@ class QueryTable(Table):
     def _chunks(self, cells: dict[int, str], joins: str) -> Iterator[Chunk]:
         with self.explaining():
             result = self._run(f"SELECT {', '.join(cells.values())} FROM rows {joins}")
-            while len(frame := result.fetch_df_chunk(_VECTORS_PER_CHUNK // len(cells) + 1)):
+            # A chunk that waits on disk holds a file open, so chunks grow as they become many.
+            sizes = ((1 + n // 32) * _VECTORS_PER_CHUNK // len(cells) + 1 for n in count())
+            for frame in takewhile(len, map(result.fetch_df_chunk, sizes)):
                 yield {at: frame.iloc[:, place].to_numpy() for place, at in enumerate(cells)}
 
     def _run(self, query: str, into: str | None = None) -> duckdb.DuckDBPyConnection:
@@ -144,11 +149,10 @@ def _text(position: int) -> str:
 def _whole_number(position: int, bound: int) -> str:
     """The position among "", "0", "1" and so on, which is past their end for a name such as 007."""
     cell = f"c{position}::VARCHAR"
-    return (
-        f"CASE WHEN try_cast({cell} AS UINTEGER)::VARCHAR = {cell} "
-        f"THEN least(c{position}::UINTEGER, {bound})::INTEGER + 1 "
-        f"WHEN {_text(position)} = '' THEN 0 ELSE {bound + 1} END"
-    )
+    whole = f"greatest(least(try_cast({cell} AS INTEGER), {bound - 1}), 0)"
+    # Within CASE or coalesce, DuckDB would work out the cast anew each time.
+    is_other = f"({whole}::VARCHAR IS DISTINCT FROM {cell})::INTEGER"
+    return f"({whole} + 1 + {is_other} * {bound}) * ({cell} NOT NULL)::INTEGER"
 
 
 def _number(position: int, empty: float) -> str:
