@@ -92,6 +92,8 @@ def _mixed(
     model, after = fit_logistic(covariates, pairs.values, weights)
     likelihoods = _log_likelihoods(before + np.outer(_SHARES, after - before), pairs, weights)
     share = float(softmax(likelihoods) @ _SHARES) * bool(likelihoods.argmax())
+    # With about as few pairs as coefficients, even left-out pairs flatter the regression.
+    share *= len(pairs) / (len(pairs) + len(model.coefficients))
     return model, share, before + share * (after - before)
 
 
