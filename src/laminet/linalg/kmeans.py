@@ -71,14 +71,14 @@ def pivoted_kmeans(points: np.ndarray, n_clusters: int, weights: np.ndarray) -> 
     return np.unique(_nearest(points, centres), return_inverse=True)[1]
 
 
-def _lloyd(points: np.ndarray, centres: np.ndarray, n_steps: int = 20) -> np.ndarray:
+def _lloyd(points: np.ndarray, centres: np.ndarray, n_steps: int = 12) -> np.ndarray:
     """Centres that lose all their points are dropped."""
     for _ in range(n_steps):
         labels = _nearest(points, centres)
         members = csc_array((np.ones(len(labels)), labels, np.arange(len(labels) + 1)))
         sizes = np.bincount(labels)
         before, centres = centres, (members @ points)[sizes > 0] / sizes[sizes > 0, None]
-        if np.array_equal(before, centres):
+        if len(before) == len(centres) and np.abs(before - centres).max() < 0.01:
             break
     return centres
 

@@ -75,6 +75,16 @@ class Layer:
         arrays = (self.values(dtype), self.indices.copy(), self.indptr.copy())
         return csr_array(arrays, shape=self.shape)
 
+    def some_rows(self, rows: np.ndarray) -> csr_array:
+        """A copy of these rows, which costs nothing for the others."""
+        starts, counts = self.indptr[rows], self.indptr[rows + 1] - self.indptr[rows]
+        pointers = np.append(0, np.cumsum(counts))
+        entries = np.arange(pointers[-1]) + np.repeat(starts - pointers[:-1], counts)
+        values = (
+            np.ones(len(entries), np.float32) if self.weights is None else self.weights[entries]
+        )
+        return csr_array((values, self.indices[entries], pointers), shape=(len(rows), self.n_nodes))
+
     def degrees(self, power: int = 1) -> np.ndarray:
         """Row sums of the weights to a power. With 2, the diagonal of the layer's square."""
         counts = np.diff(self.indptr)

@@ -43,12 +43,17 @@ class Communities:
         return bool((self.confidence > 1 / (self.labels.max() + 1) + ROUNDING).any())
 
 
-def find_communities(group: Group, count: int, cost: float) -> Communities:
+def find_communities(
+    group: Group, count: int, cost: float, clear: Partition | None = None
+) -> Communities:
     """Layers picked for being alike share some pattern by chance, so communities get confidence
-    only if their evidence covers the `cost` of that choice."""
+    only if their evidence covers the `cost` of that choice. A `clear` partition needs no search."""
     layers, scale = group.layers.contrasts, group.layers.scale
     if group.subspace.rank < min(count, scale.size) - 1:
         group = group.within(searched(layers, scale, count - 1, group.subspace))
+    if clear is not None:
+        partition = refined(group.model, clear)
+        return Communities.of(partition.labels, partition, group.subspace, scale)
     partition, path = _reduced(group, group.partition(count + SPARE, count - 1), count)
     is_misfit = path.upheld(cost) > count > 1
     if is_misfit:

@@ -82,6 +82,20 @@ class Contrast:
         product += self.observed @ block
         return product
 
+    def rows_times(self, rows: np.ndarray, block: np.ndarray) -> np.ndarray:
+        """`(self @ block)[rows]`, without a pass over the other rows where that can be spared."""
+        observed, activity = self.observed, self.activity
+        if (
+            observed.curvature is not None
+            or not observed.mask.is_complete
+            or 2 * len(rows) > len(block)
+        ):
+            return (self @ block)[rows]
+        own = activity[rows, None]
+        return self.gain * (
+            observed.layer.some_rows(rows) @ block - own * (activity @ block - own * block[rows])
+        )
+
     def row_energies(self, weights: np.ndarray) -> np.ndarray:
         """The diagonal of (WCW)²."""
         layer, activity, squares = self.observed.layer, self.activity, np.square(weights)

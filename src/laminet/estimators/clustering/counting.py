@@ -55,6 +55,7 @@ def count_communities(group: Group) -> Count:
     evidence, n_upheld, count = path.evidence, path.upheld(), path.full_rank()
     # Blocks of mixed nodes would split without end too, but they leave no direction unexplained.
     is_complete = count < n_tried and (count == n_upheld or n_shown <= count)
+    is_complete &= n_shown < group.subspace.rank or count == n_upheld < len(evidence) - SPARE
     if min(n_shown, count) > 1 and not (is_complete and _is_of_one_scale(path.gains[1:count])):
         count = min(clear_count(spectrum, lambda: path) or effective_count(spectrum), n_upheld)
     partition = _cut(group, finest, path, count)

@@ -68,6 +68,7 @@ class Sized:
     grouping: Grouping
     counts: list[int]
     evidence: Evidence
+    counter: Counter
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +101,11 @@ def cluster(stack: Stack[Layer], n_groups: int | None, ranks: Sequence[int] | No
     for members, subspace, count in zip(members_of(groups), fit.subspaces, counts, strict=True):
         cost = naming_cost(np.array([len(members), len(groups) - len(members)]))
         chosen = layers.select(members)
-        communities.append(find_communities(Group(chosen, subspace), count, cost))
+        communities.append(
+            find_communities(
+                Group(chosen, subspace), count, cost, sized.counter.clear_partition(members, count)
+            )
+        )
         subgroups[members], cause = find_subgroups(chosen, communities[-1].labels, len(counts))
         causes.append(cause)
     points = signatures(sized.pooled.cores, layers.scale)
@@ -122,13 +127,13 @@ def choose_sizes(layers: Layers, n_groups: int | None, ranks: Sequence[int] | No
         rank = max(int(np.median(ranks)) - 1, 1) if ranks else _FIRST_RANK
         fit = search_groups(layers.contrasts, pooled, n_groups, sizes, rank)
     if ranks:
-        return Sized(pooled, fit, _counts(fit, sizes), Evidence(measures))
+        return Sized(pooled, fit, _counts(fit, sizes), Evidence(measures), counter)
     stage("Choosing the number of communities")
     found = counter.each(fit)
     evidence = Evidence(
         measures, [each.evidence for each in found], [each.scales for each in found]
     )
-    return Sized(pooled, fit, [each.partition.count for each in found], evidence)
+    return Sized(pooled, fit, [each.partition.count for each in found], evidence, counter)
 
 
 def _width(n_groups: int | None, most_communities: int | None, scale: NodeScale) -> Width:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from laminet.core.blocks.fitting import spectral_partition
 from laminet.core.blocks.model import BlockModel, Partition, pooled_degrees
-from laminet.core.gaps import gap_table
+from laminet.core.gaps import NODES_PER_COMMUNITY, gap_table
 from laminet.core.noise import noise_edge
 from laminet.core.observed import Observed
 from laminet.core.repeats import multiplicities, sketches
@@ -62,7 +62,9 @@ class Group:
     def sketches(self) -> np.ndarray:
         """Of what the subspace leaves of each layer."""
         scale = self.layers.scale
-        shown = self.subspace.basis[:, : max(self.subspace.count_clear(), 1)]
+        # Faint communities recur too, so a few directions more go, which costs the noise little.
+        rank = max(self.subspace.count_clear(), int(scale.size) // (2 * NODES_PER_COMMUNITY), 1)
+        shown = self.subspace.basis[:, :rank]
         return sketches(self.layers.contrasts, scale.weights, scale.unweighted(shown))
 
     @cached_property

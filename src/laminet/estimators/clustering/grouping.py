@@ -10,7 +10,6 @@ from laminet.estimators.clustering.contrast import Contrast
 from laminet.estimators.clustering.pooling import Pooled, sharpened
 from laminet.estimators.clustering.subspace import (
     ABOVE_NOISE,
-    FIRST_STEPS,
     Subspace,
     fit_subspace,
     held_out_scores,
@@ -133,7 +132,9 @@ def wide_subspace(
 ) -> Subspace:
     chosen, scale = layers.select(members), pooled.scale
     width = width or min(_guess(pooled, members), pooled.basis.shape[1])
-    fit = fit_subspace(chosen, pooled.start_for(members, width), scale, FIRST_STEPS)
+    fit = fit_subspace(chosen, pooled.start_for(members, width), scale, n_steps=1)
+    if not known or fit.is_faint(known - 1):
+        fit = fit_subspace(chosen, fit.basis, scale, n_steps=1)
     return sharpened(chosen, fit, scale, width) if known and fit.is_faint(known - 1) else fit
 
 

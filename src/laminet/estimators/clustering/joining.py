@@ -45,9 +45,10 @@ def evidence_apart(first: Count, second: Count, union: Count) -> float:
     )
     finest = refined(both, union.finest, spare=True).hardened()
     moved = sum(_evidence_of_moves(model, finest) for model in models)
-    return max(
-        unrelated - naming_cost(np.array([len(each.layers) for each in models])), moved - _STRONG
-    )
+    # The layers were picked for being alike, which finds as much as it takes to name them.
+    counts = np.array([len(each.layers) for each in models])
+    repeats = np.concatenate([each.multiplicity for each in models]).mean()
+    return max(unrelated - naming_cost(counts), moved - _STRONG - naming_cost(counts) / repeats)
 
 
 def _evidence_of_moves(model: BlockModel, shared: Partition) -> float:

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from laminet.core.blocks.evidence import naming_cost
+from laminet.core.blocks.model import Partition
 from laminet.estimators.clustering.affinity import split
 from laminet.estimators.clustering.counting import Count, count_communities
 from laminet.estimators.clustering.group import Group, Layers
@@ -55,6 +56,17 @@ class Counter:
             self.known[key] = count_communities(Group(self.layers.select(members), subspace))
         return self.known[key]
 
+    def clear_partition(self, members: np.ndarray, count: int) -> Partition | None:
+        """The one already found, if it has this many communities and the evidence peaks there."""
+        found = self.known.get(members.tobytes())
+        if (
+            found
+            and found.is_clear
+            and found.partition.count == found.evidence.argmax() + 1 == count
+        ):
+            return found.partition
+        return None
+
     def each(self, fit: Grouping) -> list[Count]:
         return [self.of(*each) for each in zip(members_of(fit.groups), fit.wide, strict=True)]
 
@@ -80,7 +92,8 @@ def choose_groups(counter: Counter, sizes: Sizes) -> tuple[Grouping, GroupEviden
         )
         gain = _evidence(counter, more) - _evidence(counter, fit)
         if gain > 0:
-            gain = min(gain, _weakest_pair(counter, more)[0])
+            is_single = np.bincount(more.groups).min() < 2
+            gain = 0 if is_single else min(gain, _weakest_pair(counter, more)[0])
         blocks[more.n_groups] = blocks[fit.n_groups] + gain
         if gain <= 0:
             break
