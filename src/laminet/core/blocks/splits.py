@@ -79,13 +79,14 @@ class Split:
 
         θ may be off by a factor where rosters change. And where entries near their ceiling, as the
         ranks of a dense layer do, they are not in proportion to θ. So log(Bₐ / B_b) is allowed a
-        constant, and in each column an offset that the ratio of θₐ to θ_b bounds.
+        constant, and in each column an offset up to log(θₐ / θ_b) times the contrast in their rows.
         """
         misses, variances = (each.sum(axis=0) for each in self._misses)
         theta = np.maximum(self.theta[[self.a, self.b]], 1e-30)
-        bound = (
-            MOST_BEND * min(2 * self.density * theta.max(), 1) * abs(np.log(theta[0] / theta[1]))
-        )
+        w, e = (each[:, [self.a, self.b]].sum(axis=(0, 1)) for each in (self.w, self.e))
+        contrast = 2 * np.sqrt(np.cov(np.log(ratio(w, e) + 1e-30), aweights=w + 1e-30, bias=True))
+        crowding = min(2 * self.density * theta.max(), 1)
+        bound = MOST_BEND * crowding * min(contrast, 1) * abs(np.log(theta[0] / theta[1]))
         left = misses - variances * ratio(misses.sum(), variances.sum())
         left -= np.clip(left, -bound * variances, bound * variances)
         before, after = ratio(np.square([misses, left]), variances)

@@ -88,9 +88,10 @@ def _with_all_directions(group: Group) -> Group:
 
 
 def _count_to_try(group: Group) -> int:
-    """Communities to spare: a few after a clear gap, and otherwise as many again."""
+    """Communities to spare: a few after a clear gap far above the noise, and otherwise as many again."""
     n_shown = n_signals(group.spectrum)
-    wanted = n_shown if n_shown in clear_scales(group.spectrum) else 2 * n_shown
+    is_plain = n_shown in clear_scales(group.spectrum) and not group.subspace.is_faint(n_shown - 1)
+    wanted = n_shown if is_plain else 2 * n_shown
     most = most_communities(int(np.count_nonzero(group.layers.degrees)))
     return min(wanted, group.subspace.rank + 1, most) + SPARE
 
