@@ -9,6 +9,7 @@ from laminet.core.blocks.fitting import path_from, refined
 from laminet.core.blocks.merging import MergePath
 from laminet.core.blocks.model import Partition
 from laminet.core.gaps import (
+    CLEAR_GAP,
     clear_count,
     clear_scales,
     effective_count,
@@ -90,7 +91,8 @@ def _with_all_directions(group: Group) -> Group:
 def _count_to_try(group: Group) -> int:
     """Communities to spare: a few after a clear gap far above the noise, and otherwise as many again."""
     n_shown = n_signals(group.spectrum)
-    is_plain = n_shown in clear_scales(group.spectrum) and not group.subspace.is_faint(n_shown - 1)
+    last = group.spectrum.loc[n_shown]
+    is_plain = last["gap"] >= CLEAR_GAP and last["eigenvalue"] ** 2 > CLEAR_GAP * last["noise"] ** 2
     wanted = n_shown if is_plain else 2 * n_shown
     most = most_communities(int(np.count_nonzero(group.layers.degrees)))
     return min(wanted, group.subspace.rank + 1, most) + SPARE
