@@ -3,7 +3,7 @@ import pytest
 
 import laminet as ln
 from laminet.core.bethe import bethe_strengths
-from laminet.core.coverage import main_nodes, restricted_layer
+from laminet.core.restriction import main_nodes, restricted_layer
 from laminet.core.spectrum import regularised_spectrum
 
 

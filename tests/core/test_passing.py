@@ -5,13 +5,13 @@ from hypothesis import strategies as st
 from scipy.linalg import qr
 
 import laminet as ln
-from laminet.core.coverage import restricted_layer
 from laminet.core.factors import Factors
 from laminet.core.holdout import Folds
 from laminet.core.observed import Observed
 from laminet.core.posterior.cone import section
 from laminet.core.posterior.passing import Belief, measure, pass_messages
 from laminet.core.posterior.simplex_prior import SimplexPrior
+from laminet.core.restriction import restricted_layer
 from laminet.core.vertices import cluster_cores, successive_projection
 from laminet.estimators.memberships.operators import spectrum_for
 from laminet.metrics import membership_error

@@ -3,37 +3,37 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from laminet.core.factors import Factors
+from laminet.core.observed import Observed
 from laminet.linalg.eigen import top_eigenpairs
 from laminet.linalg.operators import Eigenpairs
 from laminet.network.layer import Layer
 
-FILLING_ROUNDS = 4
+_FILLING_ROUNDS = 4
 _NULL = 1e-5
 
 
-def completed(layer: Layer, rank: int, seed: int = 0) -> Layer:
-    """The layer with each unobserved pair set to its value in a fit of this rank.
+def completion(observed: Observed, rank: int, seed: int = 0) -> Factors:
+    """A model of this rank for the visible pairs, by filling the others from it in turn.
 
-    Left at zero, such pairs would count as absent edges. The result lists none as missing.
+    Degrees fill them first, or the gaps themselves would be fitted as communities.
     """
+    model, start = None, observed.counts[:, None]
+    for _ in range(_FILLING_ROUNDS):
+        pairs = top_eigenpairs(observed.completed(model), rank, seed=seed, start=start)
+        model, start = Factors.symmetric(pairs.vectors, pairs.values), pairs.vectors
+    return Factors.symmetric(pairs.vectors, pairs.values)
+
+
+def completed(layer: Layer, rank: int, seed: int = 0) -> Layer:
+    """The layer with each unobserved pair set to its `completion`, and none listed as missing."""
     if len(layer.missing_pairs) == 0:
         return layer
-    rows, columns = layer.missing_pairs.T
-    known = layer.matrix(np.float32)
-
-    def filled(values: np.ndarray) -> Layer:
-        guesses = csr_array((np.clip(values, 0, 1), (rows, columns)), layer.shape, np.float32)
-        whole = Layer.of(known + guesses + guesses.T, symmetric=True)
-        return Layer(whole.indptr, whole.indices, whole.weights, True, layer.missing_nodes)
-
-    # Degrees come first, or the gaps themselves would be fitted as communities.
-    n_partners = layer.n_nodes - len(layer.missing_nodes) - 1
-    n_seen = n_partners - np.bincount(layer.missing_pairs.ravel(), minlength=layer.n_nodes)
-    degrees = layer.degrees() * n_partners / np.maximum(n_seen, 1)
-    guess = filled(degrees[rows] * degrees[columns] / (degrees.sum() or 1))
-    for _ in range(FILLING_ROUNDS):
-        guess = filled(top_eigenpairs(guess, rank, seed=seed).entries(rows, columns))
-    return guess
+    observed, pairs = Observed.of(layer), tuple(layer.missing_pairs.T)
+    values = observed.family.clip(completion(observed, rank, seed).entries(*pairs))
+    guesses = csr_array((values, pairs), layer.shape, np.float32)
+    whole = Layer.of(layer.matrix(np.float32) + guesses + guesses.T, symmetric=True)
+    return Layer(whole.indptr, whole.indices, whole.weights, True, layer.missing_nodes)
 
 
 def layer_eigenpairs(layer: Layer | Eigenpairs, rank: int, seed: int = 0) -> Eigenpairs:

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.blocks.merging import MergePath
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import participation_ratio
 from laminet.network.limits import MAX_COMMUNITIES
 
 # Smaller communities leave too few pairs from which to measure the noise.
@@ -107,7 +107,7 @@ def effective_count(evidence: pd.DataFrame) -> int:
     """One more than the participation ratio (Σe)² / Σe² of the energies e above the noise, which is
     K for K equal communities. Unlike modularity, it holds for layers of any signs."""
     energies = np.maximum(evidence["eigenvalue"] ** 2 - evidence["noise"] ** 2, 0).to_numpy()[1:]
-    return 1 + round(float(ratio(energies.sum() ** 2, energies @ energies)))
+    return 1 + round(participation_ratio(energies))
 
 
 def _stops_abruptly(path: MergePath) -> bool:

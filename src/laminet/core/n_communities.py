@@ -12,9 +12,7 @@ from laminet.core.blocks.fitting import path_from, refined, spectral_partition
 from laminet.core.blocks.merging import MergePath, merge_path
 from laminet.core.blocks.model import BlockModel, Partition, Totals
 from laminet.core.ceiling import flattened
-from laminet.core.completion import FILLING_ROUNDS
-from laminet.core.coverage import main_nodes, restricted, restricted_layer
-from laminet.core.factors import Factors
+from laminet.core.completion import completion
 from laminet.core.gaps import (
     clear_count,
     gap_table,
@@ -24,6 +22,7 @@ from laminet.core.gaps import (
     search_widths,
 )
 from laminet.core.observed import Observed
+from laminet.core.restriction import main_nodes, restricted, restricted_layer
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
 from laminet.linalg.operators import Eigenpairs, Operator
@@ -59,7 +58,7 @@ def choose_for_layer(layer: Layer, seed: int = 0, *, connected: bool = False) ->
     choice = _choose(observed.completed(), seed, observed)
     # A block of unobserved pairs, filled by degrees alone, can itself look like a community.
     while observed.mask.has_gaps and choice.n_communities > 2:
-        model = _completion(observed, choice.n_communities - 1, seed)
+        model = completion(observed, choice.n_communities - 1, seed)
         fewer = _choose(observed.completed(model), seed, observed)
         if fewer.n_communities >= choice.n_communities:
             break
@@ -127,12 +126,3 @@ def _splits(
         return merge_path(totals, shares.sum(axis=0, dtype=np.float64), volumes).without_evidence()
     model = BlockModel.of(observed)
     return path_from(model, refined(model, Partition(partition.shares, model.degrees), spare=True))
-
-
-def _completion(observed: Observed, rank: int, seed: int) -> Factors | None:
-    """A model of this rank for the visible pairs alone."""
-    model = None
-    for _ in range(FILLING_ROUNDS):
-        fit = regularised_spectrum(observed.completed(model), rank, seed).fit(rank)
-        model = Factors.symmetric(fit.vectors, fit.values)
-    return model

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from laminet.core.coverage import main_nodes, restricted_layer
 from laminet.core.factors import Factors
 from laminet.core.gaps import NODES_PER_COMMUNITY, search_widths
 from laminet.core.holdout import folds_for
 from laminet.core.normalise import row_squares
 from laminet.core.observed import Observed
+from laminet.core.restriction import main_nodes, restricted_layer
 from laminet.core.spectrum import regularised_spectrum
 from laminet.linalg.arithmetic import ratio
 from laminet.network.layer import Layer

@@ -1,8 +1,8 @@
-"""How far memberships move when a network is resampled.
+"""Resampling: of the edges of a network, and of the layers of a group.
 
-A resample raises or lowers each weight at random (a wild bootstrap), by half of the network's own
-noise. At full size it would double the noise and could bury a weak community; so it is halved, and
-the movement that it causes is doubled.
+A resample of edges raises or lowers each weight at random (a wild bootstrap), by half of the
+network's own noise. At full size it would double the noise and could bury a weak community; so it
+is halved, and the movement that it causes is doubled.
 """
 
 from collections.abc import Callable
@@ -12,10 +12,11 @@ from typing import TypeVar
 
 import numpy as np
 
-from laminet.core.coverage import main_nodes, restricted_layer
 from laminet.core.dcmm import Dcmm
 from laminet.core.match import match_communities
 from laminet.core.observed import Observed
+from laminet.core.presence import SURE
+from laminet.core.restriction import main_nodes, restricted_layer
 from laminet.core.spectrum import regularised_spectrum
 from laminet.errors import check_count
 from laminet.linalg.operators import Eigenpairs
@@ -23,15 +24,15 @@ from laminet.network.layer import Layer, pair_keys
 from laminet.network.stack import Stack
 from laminet.progress import counted, stage
 
-LEVEL = 0.9
 _DAMPING = 0.5
+_N_SUBSAMPLES = 12
 
 Source = TypeVar("Source", bound=Layer | Eigenpairs)
 
 
 @dataclass(frozen=True, eq=False)
 class Uncertainty:
-    """Intervals at `LEVEL`, and the share of resamples that keep each node's largest membership."""
+    """Intervals at 90%, and the share of resamples that keep each node's largest membership."""
 
     lower: np.ndarray
     upper: np.ndarray
@@ -118,7 +119,23 @@ def uncertainty(
         squares += moves**2
         agreements += ((memberships + moves).argmax(axis=1) == largest) & ~np.isnan(again[:, 0])
     spread = np.sqrt(np.maximum(squares / n_resamples, variances))
-    reach = NormalDist().inv_cdf((1 + LEVEL) / 2) * spread
+    reach = NormalDist().inv_cdf((1 + SURE) / 2) * spread
     stability = np.where(np.isnan(memberships[:, 0]), np.nan, agreements / n_resamples)
     lower, upper = np.clip([memberships - reach, memberships + reach], 0, 1)
     return Uncertainty(lower, upper, stability)
+
+
+def subsamples(n_layers: int, size: int) -> list[np.ndarray]:
+    """Each layer is left out about equally often.
+
+    The design is fixed, so that a close call does not turn on the seed.
+    """
+    rng, n_turns = np.random.default_rng(0), 2 if 2 * size <= n_layers else 4
+    orders = [rng.permutation(n_layers) for _ in range(_N_SUBSAMPLES // n_turns)]
+    turns = [n_layers * turn // n_turns for turn in range(n_turns)]
+    return [np.sort(np.roll(order, turn)[:size]) for order in orders for turn in turns]
+
+
+def halves(n_layers: int) -> list[np.ndarray]:
+    """A fit to half varies about the whole fit as much as that varies about the truth."""
+    return subsamples(n_layers, n_layers // 2) if n_layers > 1 else []

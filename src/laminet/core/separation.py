@@ -14,13 +14,12 @@ from laminet.core.presence import SURE
 from laminet.linalg.eigen import top_eigenpairs
 
 _N_ROTATIONS = 199
-_FEWEST = 4
 
 
 def separated_sets(points: np.ndarray, n_tests: int = 1) -> np.ndarray:
     """Labels for the clearest sets, or zeros. Chance passes once in 200 times, over `n_tests`."""
     labels = np.zeros(len(points), np.intp)
-    if len(points) < _FEWEST:
+    if len(points) < 4:  # two sets of two
         return labels
     centred = (points - points.mean(axis=0)).astype(np.float64)
     gram = centred @ centred.T if len(points) <= points.shape[1] else centred.T @ centred

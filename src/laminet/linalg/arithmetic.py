@@ -9,6 +9,11 @@ def ratio(top: np.ndarray | float, bottom: np.ndarray | float) -> np.ndarray:
     return top * positive / np.where(positive, bottom, 1)
 
 
+def participation_ratio(sizes: np.ndarray) -> float:
+    """(Σx)² / Σx²: how many equal terms these amount to."""
+    return float(ratio(sizes.sum() ** 2, sizes @ sizes))
+
+
 def row_dots(left: np.ndarray, right: np.ndarray) -> np.ndarray:
     """The diagonal of `left @ right.T`."""
     return np.einsum("ik,ik->i", left, right)

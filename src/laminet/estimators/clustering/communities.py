@@ -8,7 +8,7 @@ from laminet.core.blocks.fitting import path_from, posterior, refined
 from laminet.core.blocks.merging import MergePath
 from laminet.core.blocks.model import BlockModel, Partition
 from laminet.core.match import match_communities
-from laminet.core.subsample import halves
+from laminet.core.resample import halves
 from laminet.estimators.clustering.contrast import ROUNDING, NodeScale
 from laminet.estimators.clustering.group import Group
 from laminet.estimators.clustering.mixed import positions_in

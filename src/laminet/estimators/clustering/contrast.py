@@ -12,7 +12,7 @@ import numpy as np
 from laminet.core.blocks.model import degrees_and_exposure
 from laminet.core.normalise import REGULARISER
 from laminet.core.observed import Observed
-from laminet.linalg.arithmetic import ratio, row_dots
+from laminet.linalg.arithmetic import participation_ratio, ratio, row_dots
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
 
@@ -44,7 +44,7 @@ class NodeScale:
     @cached_property
     def size(self) -> float:
         """The number of equally noisy nodes that these amount to."""
-        return max(float(ratio(self.variances.sum() ** 2, self.variances @ self.variances)), 1.0)
+        return max(participation_ratio(self.variances), 1.0)
 
     def unweighted(self, basis: np.ndarray) -> np.ndarray:
         """The orthonormal U of a basis WU."""

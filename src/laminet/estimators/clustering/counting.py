@@ -20,8 +20,8 @@ from laminet.core.gaps import (
 )
 from laminet.estimators.clustering.group import Group
 from laminet.estimators.clustering.pooling import SPARE, searched, sharpened
+from laminet.estimators.clustering.subspace import FIRST_STEPS
 
-FEW_STEPS = 2
 # Splits are of one scale if the strongest gains at most this many times what the weakest does.
 _ONE_SCALE = 20
 
@@ -52,7 +52,7 @@ def count_communities(group: Group) -> Count:
     spectrum, n_tried = group.spectrum, _count_to_try(group)
     n_shown, scales = n_signals(spectrum), clear_scales(spectrum)
     start = group.partition(n_tried, n_shown - 1 if n_shown in scales else n_tried - 1)
-    path = path_from(group.model, finest := refined(group.model, start, FEW_STEPS, spare=True))
+    path = path_from(group.model, finest := refined(group.model, start, FIRST_STEPS, spare=True))
     evidence, n_upheld, count = path.evidence, path.upheld(), path.full_rank()
     # Blocks of mixed nodes would split without end too, but they leave no direction unexplained.
     is_complete = count < n_tried and (count == n_upheld or n_shown <= count)
@@ -89,7 +89,7 @@ def _with_all_directions(group: Group) -> Group:
 
 
 def _count_to_try(group: Group) -> int:
-    """Communities to spare: a few after a clear gap far above the noise, and otherwise as many again."""
+    """With a few to spare after a clear gap far above the noise, and otherwise as many again."""
     n_shown = n_signals(group.spectrum)
     last = group.spectrum.loc[n_shown]
     is_plain = last["gap"] >= CLEAR_GAP and last["eigenvalue"] ** 2 > CLEAR_GAP * last["noise"] ** 2
@@ -99,4 +99,4 @@ def _count_to_try(group: Group) -> int:
 
 
 def _cut(group: Group, partition: Partition, path: MergePath, count: int) -> Partition:
-    return refined(group.model, partition.merged(path.parents[count - 1]), FEW_STEPS)
+    return refined(group.model, partition.merged(path.parents[count - 1]), FIRST_STEPS)

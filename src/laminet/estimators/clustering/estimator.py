@@ -17,13 +17,14 @@ from laminet.estimators.clustering.communities import Communities, find_communit
 from laminet.estimators.clustering.contrast import NodeScale
 from laminet.estimators.clustering.group import Group, Layers
 from laminet.estimators.clustering.grouping import (
+    FIRST_RANK,
     Grouping,
     Sizes,
     fit_groups,
     members_of,
     refined,
 )
-from laminet.estimators.clustering.pooling import Pooled, Width, pool
+from laminet.estimators.clustering.pooling import SPARE, Pooled, Width, pool
 from laminet.estimators.clustering.search import search_groups
 from laminet.estimators.clustering.sizes import Counter, GroupEvidence, choose_groups
 from laminet.estimators.clustering.stability import (
@@ -39,10 +40,8 @@ from laminet.network.layer import Layer
 from laminet.network.stack import Stack
 from laminet.progress import stage
 
-# The pooled basis when a size is unknown: room for this many directions in all, and per group.
-_WIDTH, _WIDTH_PER_GROUP, _WIDEST = 32, 8, 96
-# The rank at which the first groups are compared while K is unknown.
-_FIRST_RANK = 5
+# The pooled basis has at most this many directions, unless the sizes given call for more.
+_WIDEST = 96
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +123,7 @@ def choose_sizes(layers: Layers, n_groups: int | None, ranks: Sequence[int] | No
     if n_groups is None:
         fit, measures = choose_groups(counter, sizes)
     else:
-        rank = max(int(np.median(ranks)) - 1, 1) if ranks else _FIRST_RANK
+        rank = max(int(np.median(ranks)) - 1, 1) if ranks else FIRST_RANK - SPARE
         fit = search_groups(layers.contrasts, pooled, n_groups, sizes, rank)
     if ranks:
         return Sized(pooled, fit, _counts(fit, sizes), Evidence(measures), counter)
@@ -141,7 +140,7 @@ def _width(n_groups: int | None, most_communities: int | None, scale: NodeScale)
     least = min((n_groups or 1) * ((most_communities or 1) - 1), n_linked - 1)
     if n_groups and most_communities:
         return Width(least, min(n_groups * most_communities, n_linked - 1), is_known=True)
-    wanted = max(_WIDTH, _WIDTH_PER_GROUP * (n_groups or 0), 4 * least)
+    wanted = max(FIRST_RANK * max(n_groups or 0, 4), 4 * least)
     return Width(least, max(min(wanted, _WIDEST, n_linked // 2), least), is_known=False)
 
 

@@ -6,8 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from laminet.core.blocks.evidence import naming_cost
+from laminet.core.blocks.fitting import MOST_STEPS
+from laminet.core.gaps import CLEAR_GAP
 from laminet.estimators.clustering.contrast import Contrast
-from laminet.estimators.clustering.pooling import Pooled, sharpened
+from laminet.estimators.clustering.pooling import SPARE, Pooled, sharpened
 from laminet.estimators.clustering.subspace import (
     ABOVE_NOISE,
     Subspace,
@@ -17,13 +19,8 @@ from laminet.estimators.clustering.subspace import (
 )
 from laminet.network.stack import Stack
 
-_LEAST_GUESS, _MOST_DIRECTIONS = 8, 15
-_MOST_ROUNDS = 8
-# A direction counts only if it holds this share of the energy of the strongest.
-_LEAST_SHARE = 0.05
-# Where structure never fades into noise, as in most real networks, only the leading directions are
-# compared. The lesser ones mostly reward a group for being large.
-_LEADING_SHARE, _FEWEST_LEADING = 0.4, 5
+# While its K is unknown, a group is compared along this many directions, or up to twice as many.
+FIRST_RANK = 8
 
 # The number of communities of a group, from the positions of its layers. None means unknown.
 Sizes = Callable[[np.ndarray], int | None]
@@ -75,7 +72,7 @@ def fit_groups(
 
 def refined(layers: Stack[Contrast], pooled: Pooled, fit: Grouping, sizes: Sizes) -> Grouping:
     """Move layers to the group that predicts them best, for as long as the held-out total rises."""
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(MOST_STEPS):
         moved = best_groups(fit.scores, fit.groups)
         if np.array_equal(moved, fit.groups):
             break
@@ -109,10 +106,8 @@ def _subspaces(
     widths = (k or _guess(pooled, members) for k, members in zip(known, groups, strict=True))
     width = min(max(widths), pooled.basis.shape[1])
     wide = [wide_subspace(layers, pooled, *each, width) for each in zip(groups, known, strict=True)]
-    most = max(each.count_clear(_LEAST_SHARE) for each in wide)
-    if not any(known) and np.median([each.count_clear() for each in wide]) == width:
-        leading = np.median([each.count_clear(_LEADING_SHARE) for each in wide])
-        most = min(most, max(int(leading), _FEWEST_LEADING))
+    # Real structure never fades into noise, and its lesser directions mostly reward a large group.
+    most = max(round(CLEAR_GAP * each.effective_rank) for each in wide)
     ranks = [
         max(min(each.count_clear(), most), (k or 0) - 1, 1)
         for each, k in zip(wide, known, strict=True)
@@ -143,4 +138,4 @@ def _guess(pooled: Pooled, members: np.ndarray) -> int:
     cores = pooled.cores[members]
     energies = np.linalg.eigvalsh(np.einsum("lab,lcb->ac", cores, cores)) / pooled.scale.size
     n_shown = (energies > noise_energy(len(members), 0, pooled.scale) + ABOVE_NOISE).sum()
-    return min(max(int(n_shown) + 2, _LEAST_GUESS), _MOST_DIRECTIONS)
+    return min(max(int(n_shown) + SPARE, FIRST_RANK), 2 * FIRST_RANK - 1)

@@ -13,7 +13,8 @@ from laminet.core.blocks.evidence import naming_cost
 from laminet.core.blocks.fitting import path_from, refined
 from laminet.core.blocks.model import BlockModel, Partition
 from laminet.core.repeats import multiplicities
-from laminet.estimators.clustering.counting import FEW_STEPS, Count
+from laminet.estimators.clustering.counting import Count
+from laminet.estimators.clustering.subspace import FIRST_STEPS
 
 # A log Bayes factor of 3 is strong evidence, on the scale of Kass and Raftery (1995).
 _STRONG = 3
@@ -33,7 +34,7 @@ def evidence_apart(first: Count, second: Count, union: Count) -> float:
     both = replace(models[0], beside=models[1])
     most = max(first.partition.count, second.partition.count)
     starts = (
-        refined(both, each.partition, FEW_STEPS, spare=True) for each in (union, first, second)
+        refined(both, each.partition, FIRST_STEPS, spare=True) for each in (union, first, second)
     )
     shared = max(_shared_evidence(models, each, may_cross=each.count > most) for each in starts)
     unrelated = (

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from laminet.core.gaps import CLEAR_GAP
 from laminet.core.noise import noise_edge
 from laminet.estimators.clustering.contrast import Contrast, NodeScale, profile_of
 from laminet.estimators.clustering.subspace import FIRST_STEPS, Subspace, core, fit_subspace
@@ -16,8 +17,6 @@ from laminet.network.stack import Stack
 _PANEL = 12
 # The start only has to lean the right way, since the steps that follow sharpen it.
 _TOLERANCE = 0.3
-# A direction is strong when it is this far above the noise.
-_CLEAR = 4
 # On many nodes, strong directions with only noise behind them are kept with just a few to spare.
 _LARGE = 2_000
 # Directions, or communities, that are sought beyond those that are wanted.
@@ -107,7 +106,7 @@ def leading_axes(cores: np.ndarray, count: int) -> np.ndarray:
 
 
 def _count_strong(fit: Subspace) -> int:
-    return int((fit.energies >= _CLEAR * fit.noise).sum())
+    return int((fit.energies >= CLEAR_GAP**2 * fit.noise).sum())
 
 
 def _with_cores(layers: Stack[Contrast], scale: NodeScale, basis: np.ndarray) -> Pooled:

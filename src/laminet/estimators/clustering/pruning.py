@@ -5,14 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from laminet.core.blocks.evidence import naming_cost
+from laminet.core.blocks.fitting import MOST_STEPS
 from laminet.estimators.clustering.contrast import Contrast
 from laminet.estimators.clustering.grouping import Grouping, Sizes, fit_groups
 from laminet.estimators.clustering.pooling import Pooled
 from laminet.network.stack import Stack
 
-_MOST_ROUNDS = 8
-# A group must also gain this share of its own score. Less than that is a flaw of the model.
-_LEAST_GAIN = 0.01
 # The search stops once fewer than this share of the layers move.
 _SETTLED = 0.03
 
@@ -21,7 +19,7 @@ def pruning_rounds(
     layers: Stack[Contrast], pooled: Pooled, groups: np.ndarray, sizes: Sizes, n_groups: int | None
 ) -> Iterator[Grouping]:
     """Drop groups until all pay their way, or until `n_groups` are left if that is given."""
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(MOST_STEPS):
         yield (fit := fit_groups(layers, pooled, groups, sizes))
         kept = _survivors(fit, pooled.scale.size, n_groups)
         moved = fit.scores[:, kept].argmax(axis=1)
@@ -72,5 +70,4 @@ def _total(scores: np.ndarray) -> float:
 def _cost(fit: Grouping, group: int, size: float) -> float:
     """Each direction takes a number per node, to a precision that grows with its energy."""
     directions = np.log1p(fit.subspaces[group].energies).sum() / 2
-    own = max(fit.own_scores[fit.groups == group].sum(), 0)
-    return size * (1 + directions) / 4 + _LEAST_GAIN * own
+    return size * (1 + directions) / 4

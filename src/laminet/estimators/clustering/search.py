@@ -11,8 +11,6 @@ from laminet.estimators.clustering.pruning import net_gains, pruning_rounds
 from laminet.estimators.clustering.stability import regrouped, whole
 from laminet.network.stack import Stack
 
-# Further starts split the layers into this many times too many groups, and drop the spare ones.
-_OVERSHOOTS = (2, 1.4, 3)
 # A fit is clear when no more than this share of layers is expected in the wrong group.
 _CLEAR = 0.005
 
@@ -20,7 +18,8 @@ _CLEAR = 0.005
 def search_groups(
     layers: Stack[Contrast], pooled: Pooled, n_groups: int, sizes: Sizes, rank: int
 ) -> Grouping:
-    counts = [min(int(np.ceil(factor * n_groups)), len(layers) // 2) for factor in _OVERSHOOTS]
+    # Further starts split the layers into too many groups, and drop the spare ones.
+    counts = [min(factor * n_groups, len(layers) // 2) for factor in (2, 3)]
     sample = whole(pooled.cores, pooled.scale, max(n_groups, *counts))
     start = start_from(regrouped(pooled.cores, sample, n_groups, rank), sample.points)
     best = refined(layers, pooled, fit_groups(layers, pooled, start, sizes), sizes)

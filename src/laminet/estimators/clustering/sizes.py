@@ -80,10 +80,11 @@ def choose_groups(counter: Counter, sizes: Sizes) -> tuple[Grouping, GroupEviden
     for each in rounds:
         evidence["held_out"].update(worth(each, counter.pooled.scale.size))
     if proposed.n_groups > 1 and _overlap(proposed) > _OVERLAP:
-        proposed, evidence["stability"] = _most_stable(counter, proposed, sizes)
+        fit, evidence["stability"] = _most_stable(counter, proposed, sizes)
+        return fit, evidence
     fit, blocks = _joined(counter, proposed, sizes)
     # A subspace with spare directions can hold two faint groups at once.
-    is_faint = _is_faint(fit) and "stability" not in evidence
+    is_faint = _is_faint(fit)
     while is_faint and fit.n_groups < most:
         guess = max(2, *(each.partition.count for each in counter.each(fit)))
         known = _or_else(sizes, guess)
@@ -179,6 +180,7 @@ def _overlap(fit: Grouping) -> float:
 def _most_stable(
     counter: Counter, fit: Grouping, sizes: Sizes
 ) -> tuple[Grouping, dict[int, float]]:
+    """For groups that shade into each other: the most stable split whose communities differ."""
     layers, pooled, rank = counter.layers.contrasts, counter.pooled, fit.typical_rank
     cores = pooled.cores
     everything = whole(cores, pooled.scale, fit.n_groups)
@@ -188,10 +190,13 @@ def _most_stable(
         starts[count] = start_from(regrouped(cores, everything, count, rank), everything.points)
         trials = [regrouped(cores, part, count, rank) for part in parts]
         stability[count] = stability_of(starts[count], trials).agreement
-    enough = max(stability.values()) - _NEARLY_AS_STABLE
-    count = max(count for count, value in stability.items() if value >= enough)
-    if stability[count] < RELATED:
-        count, starts[1] = 1, np.zeros(len(cores), np.intp)
-    if count < fit.n_groups:
-        fit = refined(layers, pooled, fit_groups(layers, pooled, starts[count], sizes), sizes)
-    return fit, stability
+    candidates = {count: value for count, value in stability.items() if value >= RELATED}
+    while candidates:
+        enough = max(candidates.values()) - _NEARLY_AS_STABLE
+        count = max(count for count, value in candidates.items() if value >= enough)
+        if count < fit.n_groups:
+            fit = refined(layers, pooled, fit_groups(layers, pooled, starts[count], sizes), sizes)
+        if _weakest_pair(counter, fit)[0] > 0:
+            return fit, stability
+        candidates = {fewer: value for fewer, value in candidates.items() if fewer < count}
+    return fit_groups(layers, pooled, np.zeros(len(cores), np.intp), sizes), stability

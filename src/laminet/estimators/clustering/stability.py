@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from laminet.core.blocks.fitting import MOST_STEPS
 from laminet.core.match import match_communities
-from laminet.core.subsample import subsamples
+from laminet.core.resample import subsamples
 from laminet.estimators.clustering.affinity import embedding, pooled_scores, split
 from laminet.estimators.clustering.contrast import NodeScale
 from laminet.estimators.clustering.grouping import best_groups
@@ -16,7 +17,6 @@ from laminet.linalg.arithmetic import one_hot, ratio
 from laminet.metrics import adjusted_rand
 
 _SAMPLE_SHARE, _LARGEST_SAMPLE = 0.75, 400
-_POLISHING_ROUNDS = 3
 # Below this adjusted Rand index with its resamples, a grouping does not recur.
 RELATED = 0.5
 
@@ -55,7 +55,7 @@ def regrouped(cores: np.ndarray, sample: Sample, n_groups: int, rank: int) -> np
     """Layers by groups: every layer's score in groups found afresh from the sample alone."""
     groups = np.full(len(cores), -1)
     groups[sample.members] = split(sample.points, n_groups)
-    for _ in range(_POLISHING_ROUNDS):
+    for _ in range(MOST_STEPS):
         scores = pooled_scores(cores, groups, [min(rank, cores.shape[1])] * n_groups)
         moved = best_groups(scores[sample.members], groups[sample.members])
         if np.array_equal(moved, groups[sample.members]):

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from laminet.estimators.clustering.contrast import ROUNDING, Contrast, NodeScale
-from laminet.linalg.arithmetic import ratio
+from laminet.linalg.arithmetic import participation_ratio, ratio
 from laminet.network.stack import Stack
 
 # Directions that adapt to each other, or to one layer, gain up to this much more from noise.
@@ -42,10 +42,13 @@ class Subspace:
     def rank(self) -> int:
         return self.basis.shape[1]
 
-    def count_clear(self, least_share: float = 0) -> int:
-        """The directions that stand above the noise, and hold this share of the strongest."""
-        floor = max(self.noise + ABOVE_NOISE, least_share * self.energies[0])
-        return int((self.energies > floor).sum())
+    @property
+    def effective_rank(self) -> float:
+        return participation_ratio(np.maximum(self.energies - self.noise, 0))
+
+    def count_clear(self) -> int:
+        """The directions that stand above the noise."""
+        return int((self.energies > self.noise + ABOVE_NOISE).sum())
 
     def is_faint(self, rank: int) -> bool:
         """Whether the last of this many directions is so near the noise that others may be lost."""

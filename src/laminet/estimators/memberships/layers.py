@@ -3,11 +3,11 @@
 import numpy as np
 
 from laminet.core.completion import completed
-from laminet.core.coverage import main_nodes, restricted_layer
 from laminet.core.noise import noise_edge
 from laminet.core.observed import Observed
 from laminet.core.posterior.cone import useful_rank
 from laminet.core.posterior.confidence import sampling_confidence
+from laminet.core.restriction import main_nodes, restricted_layer
 from laminet.core.spectrum import Spectrum
 from laminet.errors import check_count
 from laminet.estimators.memberships.operators import Estimate, estimate, spectrum_for

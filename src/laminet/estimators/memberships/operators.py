@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
 from laminet.core.observed import Observed
 from laminet.core.posterior.cone import EXTRA_VECTORS, section
@@ -12,6 +11,7 @@ from laminet.core.posterior.confidence import confidence, edge_support, subspace
 from laminet.core.posterior.parameters import affinities, dcmm_of
 from laminet.core.posterior.passing import MOST_ROUNDS, measure, pass_messages
 from laminet.core.posterior.simplex_prior import SimplexPrior, neighbour_means
+from laminet.core.restriction import restricted
 from laminet.core.saturation import without_saturation
 from laminet.core.spectrum import Spectrum, regularised_spectrum, row_sums
 from laminet.linalg.operators import Eigenpairs, Operator

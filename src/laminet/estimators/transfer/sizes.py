@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from laminet.core.coverage import restricted
 from laminet.core.gaps import clear_scales
 from laminet.core.guided import noise_within, unexplained
 from laminet.core.n_communities import CommunityChoice, choose_communities, choose_for_layer
 from laminet.core.normalise import degree_scales, row_squares
 from laminet.core.observed import Observed
+from laminet.core.restriction import restricted
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Task

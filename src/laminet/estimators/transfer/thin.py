@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from laminet.core.coverage import restricted
 from laminet.core.dcmm import Dcmm
+from laminet.core.restriction import restricted
 from laminet.estimators.memberships.operators import fit_operator
 from laminet.estimators.transfer.communities import extended
 from laminet.estimators.transfer.degrees import degrees_in, scales_for_degrees, updated_degrees

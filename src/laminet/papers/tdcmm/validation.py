@@ -4,11 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from laminet.core.completion import FILLING_ROUNDS, without_null
-from laminet.core.factors import Factors
+from laminet.core.completion import completion, without_null
+from laminet.core.family import BINARY
 from laminet.core.holdout import HeldOut, folds_for, held_out_pairs
 from laminet.core.observed import Observed
-from laminet.linalg.eigen import top_eigenpairs
 from laminet.network.layer import Layer
 from laminet.papers.tdcmm.oracle import fine_tune
 from laminet.progress import counted
@@ -22,19 +21,17 @@ class FoldFit:
 
     def __init__(self, training: Observed, held_out: HeldOut, rank: int, seed: int) -> None:
         self._held_out, self._rank, self._seed = held_out, rank, seed
-        model, start = None, training.counts[:, None]
-        for _ in range(FILLING_ROUNDS):
-            self._filled = training.completed(model)
-            pairs = top_eigenpairs(self._filled, rank, seed=seed, start=start)
-            start = pairs.vectors
-            model = Factors.symmetric(pairs.vectors, pairs.values)
-        self.basis = without_null(pairs).vectors
+        model = completion(training, rank, seed)
+        self._filled, self.basis = (
+            training.completed(model),
+            without_null(model.eigenpairs()).vectors,
+        )
 
     def error(self, shared: np.ndarray) -> float:
         """The held-out squared error with this shared subspace."""
         held_out = self._held_out
         pairs = fine_tune(self._filled, shared, self._rank, self._seed, start=self.basis).pairs
-        return held_out.squared_error(np.clip(pairs.entries(held_out.rows, held_out.columns), 0, 1))
+        return held_out.squared_error(BINARY.clip(pairs.entries(held_out.rows, held_out.columns)))
 
 
 def fold_fits(target: Layer, rank: int, seed: int) -> Iterator[FoldFit]:
