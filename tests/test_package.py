@@ -5,7 +5,6 @@ from pathlib import Path
 
 import grimp
 import networkx as nx
-import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 import laminet as ln
@@ -30,13 +29,10 @@ def test_every_public_name_resolves_and_is_documented():
     assert set(ln.__all__) == {*ln._HOMES, *ln._MODULES, "LaminetError", "__version__"}
 
 
-@pytest.mark.parametrize(
-    "in_io", [False, pytest.param(True, marks=pytest.mark.xfail(reason="workbooks and attributes"))]
-)
-def test_no_modules_import_each_other_in_a_circle(in_io):
+def test_no_modules_import_each_other_in_a_circle():
     """Imports inside functions and under TYPE_CHECKING count too."""
     imports = grimp.build_graph("laminet", cache_dir=None)
     graph = nx.DiGraph({x: imports.find_modules_directly_imported_by(x) for x in imports.modules})
     assert graph.number_of_edges() > len(graph)
     circles = [part for part in nx.strongly_connected_components(graph) if len(part) > 1]
-    assert [part for part in circles if min(part).startswith("laminet.io.") == in_io] == []
+    assert circles == []

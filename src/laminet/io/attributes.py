@@ -18,7 +18,19 @@ from laminet.network.names import as_index, as_names, listed
 def read_catalog(source: Source, kind: str) -> Catalog:
     """A list such as `x_nodes.txt`. Labels become the names, with the id after a shared one."""
     with blaming(source):
-        return replace(_catalog(*read_cells(source), kind), is_beside=True)
+        return replace(_catalog(*_cells(source), kind), is_beside=True)
+
+
+def _cells(source: Source, names: pd.Index | None = None) -> tuple[pd.DataFrame, str | None]:
+    if source.format in ("parquet", "pq"):
+        from laminet.io.tables.parquet import read_frame
+
+        return read_frame(source), None
+    if source.format in ("xlsx", "xlsm", "xls", "ods"):
+        from laminet.io.tables.sheets import sheets_as_text
+
+        source = next(iter(sheets_as_text(source)[0].values()), Source(source.path, content=b""))
+    return read_cells(source, names)
 
 
 def _catalog(table: pd.DataFrame, usual_decimal: str | None, kind: str) -> Catalog:
@@ -48,7 +60,7 @@ def attribute_table(table: Any, names: pd.Index, kind: str) -> pd.DataFrame:
         return _keyed(table, names, kind)
     source = Source.given(table)
     with blaming(source):
-        cells, usual_decimal = read_cells(source, names)
+        cells, usual_decimal = _cells(source, names)
         return typed(_keyed(cells, names, kind), usual_decimal)
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from laminet.core.presence import presence
 from laminet.errors import LaminetError
 from laminet.io.reading import read
 from laminet.network.components import components, joint_components
@@ -37,11 +38,13 @@ class Inspection:
     """`layers` has a row for each layer. An edge is a pair of nodes joined in either direction.
 
     A layer's nodes and components are those with an edge, and its density is a share of the pairs
-    that it observed. `isolated` nodes have no edge in any layer.
+    that it observed. `isolated` nodes have no edge in any layer. `present` has a row for each layer
+    and a column for each node: True if the node has an edge there or is only quiet, False if absent.
     """
 
     nodes: pd.Index
     layers: pd.DataFrame
+    present: pd.DataFrame
     isolated: pd.Index
     n_components: int
     largest_component: int
@@ -72,6 +75,7 @@ class Inspection:
             "Components": f"{self.n_components:,} over all layers; the largest has "
             f"{plural(self.largest_component, 'node')}",
             "No edges": listed(self.isolated, most=5),
+            "Absent": _absent(self.present),
             "Empty layers": listed(table.index[table["edges"] == 0], most=5),
             "Unobserved": _unobserved(table),
             "Node attributes": listed(list(self.node_attributes)),
@@ -87,6 +91,8 @@ def inspect(source: Any, **keywords: Any) -> Inspection:
     net = source if isinstance(source, Multiplex) else read(source, **keywords)
     undirected = net.stack.derive(symmetrized)
     layers = pd.DataFrame(net.stack.map(_facts), index=net.layers)
+    present = presence(net.stack)
+    layers.insert(1, "present", present.sum(axis=1))
     labels = joint_components(
         components(undirected.fetch(int(layers["edges"].argmax()))), undirected
     )
@@ -94,6 +100,7 @@ def inspect(source: Any, **keywords: Any) -> Inspection:
     return Inspection(
         nodes=net.nodes,
         layers=layers,
+        present=pd.DataFrame(present, net.layers, net.nodes, copy=False),
         isolated=net.nodes[sizes[labels] == 1],
         n_components=int((sizes > 1).sum()),
         largest_component=int(sizes[sizes > 1].max(initial=0)),
@@ -143,6 +150,15 @@ def _weights(table: pd.DataFrame) -> str:
     return words + "; to fit, give --negative positive or absolute, or --threshold" * bool(low < 0)
 
 
+def _absent(present: pd.DataFrame) -> str:
+    """The nodes that come and go, with those that miss the most layers first."""
+    n_present = present.to_numpy().sum(axis=0)
+    passing = np.flatnonzero((n_present > 0) & (n_present < len(present)))
+    names = present.columns[passing[np.argsort(n_present[passing], kind="stable")]]
+    words = f"{plural(len(names), 'node')} from some layers: {listed(names, most=3)}"
+    return words * bool(len(names))
+
+
 def _unobserved(table: pd.DataFrame) -> str:
     n_nodes, n_pairs = table["unobserved_nodes"].sum(), table["unobserved_pairs"].sum()
     words = f"{plural(n_nodes, 'whole node')} and {plural(n_pairs, 'single pair')}"
@@ -150,13 +166,15 @@ def _unobserved(table: pd.DataFrame) -> str:
 
 
 def _table(table: pd.DataFrame, most: int) -> list[str]:
-    rows = [("Layer", "Nodes", "Edges", "Density", "Components", "Direction", "Median weight")]
+    titles = "Nodes", "Present", "Edges", "Density", "Components", "Direction", "Median weight"
+    rows = [("Layer", *titles)]
     for name, row in zip(table.index, table.head(most).itertuples(), strict=False):
         shown = str(name) if str(name).isprintable() else repr(name)
         rows.append(
             (
                 shown if len(shown) <= _LONGEST_NAME else f"{shown[: _LONGEST_NAME - 3]}...",
                 f"{row.nodes:,}",
+                f"{row.present:,}",
                 f"{row.edges:,}",
                 f"{row.density:.3g}",
                 f"{row.components:,}",

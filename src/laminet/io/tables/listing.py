@@ -26,14 +26,6 @@ def read_cells(source: Source, names: pd.Index | None = None) -> tuple[pd.DataFr
 
     It has a header unless its first cell is a number or in `names`.
     """
-    if source.format in ("parquet", "pq"):
-        from laminet.io.tables.parquet import read_frame
-
-        return read_frame(source), None
-    if source.format in ("xlsx", "xlsm", "xls", "ods"):
-        from laminet.io.tables.excel import sheets_as_text
-
-        source = next(iter(sheets_as_text(source)[0].values()), Source(source.path, content=b""))
     source.check_expansion()
     grid = Grid(Text(source))
     if not (head := untitled(grid)):
