@@ -29,7 +29,7 @@ def test_inspect_shows_what_was_understood_merged_and_dropped(command, trade):
     assert {
         "No edges: 'e'",
         "Components: 1 over all layers; the largest has 4 nodes",
-        "2019 4 2 0.2 2 directed 2",
+        "2019 4 4 2 0.2 2 directed 2",
         "Columns: edges from 'exporter' to 'importer'; layers by 'year'; weights in 'tonnes'.",
         "Left out 1 row by the condition exporter != 'World'.",
         "Summed 1 repeated row into earlier ones.",
@@ -88,3 +88,15 @@ def test_results_beside_the_input_are_not_read_as_layers(command, tmp_path, out)
     assert command("memberships", tmp_path, "--communities", 2, "--out", tmp_path / out)[0] == 0
     for source in (tmp_path, tmp_path / "**/*"):
         assert list(ln.read(source).layers) == ["a"]
+
+
+def test_inspect_tells_absent_nodes_from_quiet_ones():
+    full = np.ones((30, 30))
+    full[1, 3:] = full[3:, 1] = full[0, 1] = full[1, 0] = 0  # node 1 has only one partner
+    later = full.copy()
+    later[:2] = later[:, :2] = 0
+    found = ln.inspect([full, full, later])
+    assert found.present.loc[2, [0, 1]].tolist() == [False, True]
+    assert found.layers[["nodes", "present"]].to_numpy().tolist() == [[30, 30], [30, 30], [28, 29]]
+    assert "Absent: 1 node from some layers: 0" in " ".join(str(found).split())
+    assert "Absent" not in str(ln.inspect([full, full]))

@@ -324,3 +324,46 @@ def test_partitions_in_text_are_not_summed_by_another_column(write, tmp_path):
     for year in (2019, 2020):
         write("product,from,to\ntea,a,b\nrye,a,b\n", f"year={year}/part-00000.csv")
     assert "Both '2019' and '2020' hold a layer named" in refusal(tmp_path)
+
+
+@pytest.mark.parametrize("name", ["000{}_part_00", "edges-00000000000{}", "train-0000{}-of-00003"])
+def test_a_table_in_shards(tmp_path, name):
+    for at in range(3):
+        part = tmp_path / f"{name.format(at)}.parquet"
+        duckdb.execute(f"COPY ({EDGES} LIMIT 1 OFFSET {at}) TO '{part}'")
+    assert arcs(ln.read(tmp_path)) == BY_YEAR
+
+
+def test_sparse_matrices_of_r(cases):
+    path = {("a", "b"): 2, ("b", "c"): 7, ("c", "d"): 1}
+    assert pairs(ln.read(cases / "sparse_columns_reversed.rds")) == path
+    assert pairs(ln.read(cases / "sparse_triplets.rds")) == both_ways(path)
+
+
+def test_labels_of_pajek_with_spaces_and_no_quotes(write):
+    text = "*Vertices 3\n1 New York 0.1 0.2\n2 New Haven ic Red\n3 Reno box\n*Arcs\n1 2\n2 3\n"
+    net = ln.read(write(text, "net.net"))
+    assert pairs(net) == {("New York", "New Haven"): 1, ("New Haven", "Reno"): 1}
+
+
+@pytest.mark.parametrize("second", ["abc", "cba", "abd"])
+def test_each_struct_may_have_its_own_labels(tmp_path, second):
+    records = [{"fc": PATH, "labels": np.array([*own], object)} for own in ("abc", second)]
+    array = np.array([(*own.values(),) for own in records], [("fc", object), ("labels", object)])
+    for variables in ({"subjects": array}, dict(zip(("ill", "well"), records, strict=True))):
+        scipy.io.savemat(path := tmp_path / "net.mat", variables)
+        if second == "abc":
+            assert list(ln.read(path).nodes) == ["a", "b", "c"]
+        else:
+            assert "different orders" in refusal(path)
+
+
+@pytest.mark.parametrize("form", ["xlsx", "parquet"])
+def test_attributes_in_a_workbook_or_in_parquet(write, tmp_path, form):
+    ages, path = pd.DataFrame({"name": ["b", "a"], "age": [40, 30]}), tmp_path / f"ages.{form}"
+    if form == "xlsx":
+        ages.to_excel(path, index=False)
+    else:
+        duckdb.from_df(ages).write_parquet(str(path))
+    net = ln.read(write("from,to\na,b\n"), node_attributes=path)
+    assert net.node_attributes["age"].to_dict() == {"a": 30, "b": 40}

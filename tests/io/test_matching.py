@@ -86,3 +86,12 @@ def test_an_edge_list_uses_the_labels_of_a_graph_file_before_its_ids(write, tmp_
     nx.write_gml(nx.DiGraph([(2, 0), (0, 1)]), tmp_path / "a.gml")
     write("from,to\n2,0\n0,1\n", "b.csv")
     assert set(map("".join, arcs(ln.read(tmp_path)))) == {"a20", "a01", "b20", "b01"}
+
+
+@pytest.mark.parametrize("key", ["title", "country_name"])
+def test_names_under_another_key_hold_where_ids_do_not(tmp_path, key):
+    for at, order in enumerate(["abc", "bca"]):
+        graph = nx.DiGraph([(order.index("a"), order.index("b"))])
+        graph.add_nodes_from((node, {key: name}) for node, name in enumerate(order))
+        nx.write_graphml(graph, tmp_path / f"{at}.graphml")
+    assert arcs(ln.read(tmp_path)) == {("0", "a", "b"): 1, ("1", "a", "b"): 1}

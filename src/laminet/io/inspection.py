@@ -39,7 +39,7 @@ class Inspection:
 
     A layer's nodes and components are those with an edge, and its density is a share of the pairs
     that it observed. `isolated` nodes have no edge in any layer. `present` has a row for each layer
-    and a column for each node: True if the node has an edge there or is only quiet, False if absent.
+    and a column for each node: False if the node is absent, and True even if it is only quiet.
     """
 
     nodes: pd.Index

@@ -7,7 +7,12 @@ from urllib.parse import unquote
 
 from laminet.io.source import Entry, Source
 
-_PART = re.compile(r"part-(\d{5}.*|\d+)|part\.\d+|[0-9a-f]{32}-\d+|\d{6}_\d+")
+_PART = re.compile(
+    r"part-(\d{5}.*|\d+)|(part\.|chunk_)\d+|[0-9a-f]{32}-\d+|\d{6}_\d+|\d{4}_part_\d+"
+)
+# Shards of BigQuery and Beam, after the name of their table.
+_SHARD = re.compile(r"(.*?)(?:0{7}\d{5}|\d{5}-of-\d{5})")
+_IN_PARTITION = re.compile(r"(data_|part[-.]|0{4})\d+|[0-9a-f-]{32,36}")
 _SPARK_PART = re.compile(r"part-\d{5}.*")  # in text, `part-1` may well be a participant
 
 
@@ -23,11 +28,13 @@ def one_table(root: Path, files: list[Source]) -> list[Entry]:
     is_alone = is_parquet and len(folders) == len(parts)
 
     def is_part(own: Source) -> bool:
-        if own.partition and (is_alone or re.fullmatch(r"(data_|part[-.])\d+", own.stem)):
+        if own.partition and (is_alone or _IN_PARTITION.fullmatch(own.stem)):
             return True
         return bool((_PART if is_parquet else _SPARK_PART).fullmatch(own.stem))
 
-    if not parts or not (all(map(is_part, parts)) or (root / "_SUCCESS").exists()):
+    names = {shard[1] if (shard := _SHARD.fullmatch(own.stem)) else None for own in parts}
+    is_sharded = len(names) == 1 and None not in names
+    if not parts or not (all(map(is_part, parts)) or is_sharded or (root / "_SUCCESS").exists()):
         return []
     if len(folders) > 1 and not any(own.partition for own in parts):  # a table in each folder
         tables = {

@@ -17,9 +17,10 @@ from laminet.io.options import TABLE_OPTIONS, Options, option, spelled
 from laminet.io.part import Part, Setting
 from laminet.io.source import Source, blaming, extra, parsing
 from laminet.io.tables import headings
+from laminet.io.tables.matrix_shape import TWO_MODE
 from laminet.io.tables.reading import read_frame_as_text
 from laminet.io.variables import chosen, from_variables
-from laminet.network.names import as_names, listed
+from laminet.network.names import as_names, listed, positions_of
 
 # R counts days or seconds since 1970.
 _TIMES = {
@@ -99,18 +100,28 @@ def _objects(name: str, value: Any) -> Iterator[tuple[str, Any]]:
             )
     elif hasattr(value, "coords") and value.ndim == 2:
         yield name or "matrix", _labelled(value.to_numpy(), _labels(value, 0), _labels(value, 1))
-    elif {"i", "p", "Dim"} <= vars(value).keys() if hasattr(value, "__dict__") else False:
-        matrix = csc_array(
-            (getattr(value, "x", np.ones(len(value.i))), value.i, value.p), tuple(value.Dim)
-        )
-        matrix.check_format(full_check=True)
-        if str(vars(value)["class"][0])[1] == "s":  # a symmetric one stores one triangle
-            matrix = matrix + matrix.T
-        yield name or "matrix", matrix
+    elif {"i", "Dim"} <= getattr(value, "__dict__", {}).keys():
+        yield name or "matrix", _sparse(value)
         for labels in [own for own in value.Dimnames if own is not None][:1]:
             yield f"{name}.names".lstrip("."), np.asarray(labels, str)
     else:
         yield name or "matrix", value
+
+
+def _sparse(value: Any) -> Any:
+    """One of the package Matrix, by columns or in triplets, with its columns in its rows' order."""
+    weights = getattr(value, "x", np.ones(len(value.i)))
+    layout = (weights, value.i, value.p) if hasattr(value, "p") else (weights, (value.i, value.j))
+    matrix = csc_array(layout, tuple(value.Dim))
+    matrix.check_format(full_check=True)
+    if str(vars(value)["class"][0])[1] == "s":  # a symmetric one stores one triangle
+        return matrix + matrix.T
+    rows, columns = value.Dimnames
+    if rows is None or columns is None or len(rows) != len(columns):
+        return matrix
+    if {*rows} != {*columns}:
+        raise LaminetError(TWO_MODE)
+    return matrix[:, positions_of(as_names(columns, "node"), as_names(rows, "node"))]
 
 
 def _labels(array: Any, axis: int) -> list[str] | None:

@@ -16,7 +16,7 @@ from laminet.network.limits import MAX_LINE_BYTES, MAX_NAME_BYTES
 _ENCODING = option("encoding")
 _PADDING = " \t\n\r\x0b\x0c\u00a0\u202f\u3000\u200b\ufeff"
 # R writes node 100000 as 1e+05, and `numpy.savetxt` writes 7 as 7.000000000000000000e+00.
-_SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+(0\d|1[0-4])")
+_SCIENTIFIC = re.compile(r"\d(\.\d+)?e\+(0\d|1[0-4])|\d(\.\d+)?E\+0\d")
 
 
 class Text:
@@ -90,7 +90,7 @@ class Text:
 def cleaned(name: str) -> str:
     """A name without the space around it, and with its accents and digits in one standard form."""
     name = unicodedata.normalize("NFC", name.strip(_PADDING))
-    if "e+" in name and _SCIENTIFIC.fullmatch(name) and float(name).is_integer():
+    if "+" in name and _SCIENTIFIC.fullmatch(name) and float(name).is_integer():
         return str(int(float(name)))
     return name
 

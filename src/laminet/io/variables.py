@@ -38,7 +38,8 @@ def from_variables(variables: Mapping[str, Any], options: Options, usual_axis: i
         ]
         raise LaminetError(
             f"It holds no square matrix of numbers, only {listed(shapes) or 'nothing'}. "
-            f"{TIME_SERIES} If rows and columns are two kinds of node, save a row for each edge."
+            f"{TIME_SERIES} If it lists edges, or is a bipartite network's matrix, save a table "
+            "with a row for each edge."
         )
     layers = _layers(groups)
     n_nodes = _common_size(groups)
@@ -171,7 +172,8 @@ def _with_labels(part: Part, variables: Mapping[str, Any], may_name_layers: bool
     n_layers = 0 if part.layers is None else len(part.layers)
     vectors: tuple[dict[str, pd.Index], ...] = ({}, {})
     for name, value in variables.items():
-        if (vector := _vector(value)) is not None and len(vector) in (len(part.nodes), n_layers):
+        vector = _vector(name, value, len(part.nodes))
+        if vector is not None and len(vector) in (len(part.nodes), n_layers):
             is_layers = len(vector) != len(part.nodes) or (
                 len(vector) == n_layers and bool(_FOR_LAYERS.search(name))
             )
@@ -191,11 +193,20 @@ def _with_labels(part: Part, variables: Mapping[str, Any], may_name_layers: bool
     return replace(part, node_attributes=tables[0], layer_attributes=tables[1])
 
 
-def _vector(value: Any) -> pd.Index | None:
+def _vector(name: str, value: Any, n_nodes: int) -> pd.Index | None:
     if not isinstance(value, np.ndarray) or value.size < 2 or value.size != max(value.shape):
         return None
     cells = value.ravel()
     if cells.dtype == object:  # MATLAB wraps each cell in an array
+        lists = [
+            own
+            for own in (_vector(name, cell, n_nodes) for cell in cells)
+            if own is not None and own.dtype.kind == "O"
+        ]
+        if len(lists) == len(cells) and len(lists[0]) == n_nodes:  # each layer's own labels
+            if not all(map(lists[0].equals, lists)):
+                raise _differing(f"The cells of {name!r}")
+            return lists[0]
         if not all(isinstance(cell, np.ndarray) and cell.size == 1 for cell in cells):
             return None
         cells = np.array([cell.item() for cell in cells if cell.dtype.kind in "Ubiuf"] or [0])
@@ -203,6 +214,13 @@ def _vector(value: Any) -> pd.Index | None:
         texts = np.strings.decode(cells, errors="replace") if cells.dtype.kind == "S" else cells
         return pd.Index(np.strings.strip(texts).tolist(), dtype=str)
     return pd.Index(cells.tolist()) if cells.dtype.kind in "biuf" else None
+
+
+def _differing(lists: str) -> LaminetError:
+    return LaminetError(
+        f"{lists} list other nodes, or list them in different orders. Save the matrices in one "
+        "order, or each with its names in a file of its own."
+    )
 
 
 def _names(vectors: dict[str, pd.Index]) -> pd.Index | None:
@@ -213,16 +231,10 @@ def _names(vectors: dict[str, pd.Index]) -> pd.Index | None:
     if not (found := [name for name in named if name in texts] or texts or named):
         return None
     names = vectors.pop(found[0])
-    for other in [name for name in found if name in vectors]:
-        if (
-            other in texts
-            and set(vectors[other]) == set(names)
-            and not vectors[other].equals(names)
-        ):
-            raise LaminetError(
-                f"{found[0]!r} and {other!r} list the nodes in different orders. Save the matrices "
-                "in one order, or each with its names in a file of its own."
-            )
+    for other in [name for name in found if name in vectors and name in texts]:
+        is_twin = other.rpartition(".")[2] == found[0].rpartition(".")[2]  # a field of two structs
+        if (is_twin or set(vectors[other]) == set(names)) and not vectors[other].equals(names):
+            raise _differing(f"{found[0]!r} and {other!r}")
     is_whole = names.dtype.kind == "f" and np.array_equal(
         names, np.clip(names, -1e15, 1e15).round()
     )

@@ -321,3 +321,171 @@ def test_spans_of_time_are_not_the_ends(write):
 def test_totals_of_a_matrix_in_any_language(write):
     text = ",a,b,c,Summe\na,0,1,2,3\nb,1,0,3,4\nc,2,3,0,5\nSumme,3,4,5,12\n"
     assert list(ln.read(write(text)).nodes) == ["a", "b", "c"]
+
+
+def random_edges(n_rows, n_nodes=8):
+    rng = np.random.default_rng(0)
+    first = rng.integers(n_nodes, size=n_rows)
+    second = (first + rng.integers(1, n_nodes, n_rows)) % n_nodes
+    return pd.DataFrame({"from": first + 1, "to": second + 1}), rng
+
+
+def counts(edges):
+    return edges.astype(str).groupby(["from", "to"]).size().to_dict()
+
+
+@pytest.mark.parametrize(
+    ("name", "low", "high", "words"),
+    [
+        ("at", 0, 600_000, "spread evenly"),
+        ("hour", 0, 24, "names a moment"),
+        ("Monat", 201901, 201912, "years or dates"),
+        ("micro", 1_556_807_730_000_000, 1_558_131_682_000_000, "years or dates"),
+    ],
+)
+def test_times_in_no_order_are_not_summed(write, name, low, high, words):
+    edges, rng = random_edges(200)
+    path = write(edges.assign(**{name: rng.integers(low, high, 200)}).to_csv(index=False))
+    assert words in refusal(path)
+    assert pairs(ln.read(path, **readings(refusal(path))[0])) == counts(edges)
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_numbered_waves_are_not_weights_but_repeated_counts_are(write, header):
+    edges, rng = random_edges(200)
+    edges["Welle"] = rng.integers(1, 4, 200)
+    net = ln.read(write(edges.to_csv(index=False, header=header)))
+    assert sum(pairs(net).values()) == edges["Welle"].sum()
+    path = write(edges.drop_duplicates().to_csv(index=False, header=header))
+    net = ln.read(path, **readings(refusal(path))[1])
+    assert (list(net.layers), len(arcs(net))) == (["1", "2", "3"], len(edges.drop_duplicates()))
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        ("Out,Back,Length", ["2019-05-01 08:0{0},2019-05-01 09:0{0},7{1}"]),
+        ("time,duration", ["2019-05-01 08:0{0},7{1}"]),
+        ("pmid", ["2131124{1}"]),
+        ("city,neutral", ["Rome,TRUE", "Rome,FALSE"]),
+    ],
+)
+def test_what_describes_a_row_is_not_taken_for_its_weight(write, header, rows):
+    lines = [
+        f"{a},{b},{(rows * 3)[at].format(at, 9 - at)}"
+        for at, (a, b) in enumerate(["ab", "bc", "ab"])
+    ]
+    path = write("\n".join([f"from,to,{header}", *lines]))
+    counted, weighed = readings(refusal(path))
+    assert pairs(ln.read(path, **counted)) == {("a", "b"): 2, ("b", "c"): 1}
+    assert weighed == {"weight_column": header.split(",")[-1]}
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        (3, 5, 4, 9),
+        ("2019-01", "2019-02", "2019-02", "2019-04"),
+        ("1 May 2019", "2 May 2019", "2 May 2019", "4 May 2019"),
+    ],
+)
+def test_a_spell_joins_people_and_not_its_start_and_end(write, times):
+    path = write("start,end,who,whom\n{},{},a,b\n{},{},b,c\n".format(*times))
+    assert pairs(ln.read(path)) == {("a", "b"): 1, ("b", "c"): 1}
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Trade Value in 1000 USD,Qty",
+        "Value of trade,NetWeight in KGM",
+        "r,p.value",
+        "seats,distance",
+    ],
+)
+def test_a_second_number_does_not_displace_or_join_the_weight(write, header):
+    path = write(f"from,to,{header}\na,b,5,90\nb,c,7,80\n")
+    assert pairs(ln.read(path, **readings(refusal(path))[0])) == {("a", "b"): 5, ("b", "c"): 7}
+
+
+def test_the_ages_of_the_ends_are_not_layers():
+    edges = random_edges(60)[0].drop_duplicates()
+    aged = edges.assign(age1=edges["from"] + 20, age2=edges["to"] + 20)
+    assert set(pairs(ln.read(aged, **readings(refusal(aged))[0])).values()) == {1}
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("flow", "1 2"),
+        ("Flow Code", "3 4"),
+        ("way", "M X"),
+        ("ENTRY", "C D"),
+        ("Ware", "Insgesamt 01"),
+    ],
+)
+def test_coded_series_are_not_summed(write, column, values):
+    rows = [f"AA,BB,2019,{own},{at}\n" for at, own in enumerate(values.split(), 5)]
+    weight = "OBS_VALUE" if column in ("flow", "ENTRY") else "value"
+    path = write(f"reporter,partner,year,{column},{weight}\n" + "".join(rows))
+    assert arcs(ln.read(path, **readings(refusal(path))[0])) == {("2019", "AA", "BB"): 5}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "freq,partner,geo\\TIME_PERIOD,2019 ,2020 \nA,AA,BB,1 e,2 bp\nA,BB,AA,3 ,: \n",
+        "freq;partner;geo\\time;2019;2020\nA;AA;BB;1 e;2\nA;BB;AA;3;:\n",
+        "partner,time\\geo\tAA\tBB\nAA,2019\t: \t1 e\nAA,2020\t: \t2 \nBB,2019\t3 \t: \n",
+    ],
+)
+def test_eurostat_saved_again_or_with_countries_across(write, text):
+    expected = {("2019", "AA", "BB"): 1, ("2020", "AA", "BB"): 2, ("2019", "BB", "AA"): 3}
+    assert arcs(ln.read(write(text))) == expected
+
+
+@pytest.mark.parametrize("top", ["userId,movieId,rating", "paper,author,n", "% bip weighted"])
+def test_two_kinds_of_node_are_not_merged_by_their_numbers(write, top):
+    assert "bipartite" in refusal(write(f"{top}\n1,1,5\n1,2,3\n2,1,4\n"))
+    net = ln.read(write(f"{top}\n1,11,5\n1,12,3\n2,11,4\n"))
+    assert pairs(net) == {("1", "11"): 5, ("1", "12"): 3, ("2", "11"): 4}
+
+
+@pytest.mark.parametrize("n_series", [3, 4])
+def test_series_of_whole_numbers_are_not_edges(write, n_series):
+    steps = np.random.default_rng(0).integers(-9, 10, (200, n_series))
+    for series in (800 + steps, steps.cumsum(axis=0)):
+        message = refusal(write(pd.DataFrame(series).to_csv(header=False, index=False)))
+        assert "correlate" in message
+        assert "Likely" not in message
+
+
+def test_a_few_edges_among_many_nodes_need_share_none(write):
+    net = ln.read(write("1 68 31 2\n1 36 61 1\n1 90 57 4\n2 10 32 3\n2 75 92 1\n2 26 76 9\n"))
+    assert (list(net.layers), arcs(net)["2", "26", "76"]) == (["1", "2"], 9)
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("New York Boston 3\nLos Angeles Denver 2\nNew York Denver 1\n", "names hold spaces"),
+        ("(1, 2)\n(2, 3)\n", "Remove the brackets"),
+        ("a: b c\nb: c d\n", ".adjlist"),
+        ("a b weight=2\nb c weight=7\n", "Leave only the numbers"),
+        ("from,to\na,b\na,#REF!\n", "'#REF!'"),
+        ("from,to\n1.23457E+11,2\n1.23457E+11,3\n", "rounded id"),
+        ("2019,\nfrom,to\na,b\nb,c\n,\n2020,\nfrom,to\na,b\n", "below the title '2020'"),
+        ("from,to,value,UNIT_MULT\na,b,5,0\nb,c,7,3\n", "powers of ten"),
+    ],
+)
+def test_damage_that_would_pass_for_a_network_is_named(write, text, words):
+    assert words in refusal(write(text))
+
+
+def test_ends_that_only_brackets_tell_apart(write):
+    path = write("Country (destination),Country (origin)\nb,a\nc,b\n")
+    assert pairs(ln.read(path)) == {("a", "b"): 1, ("b", "c"): 1}
+
+
+def test_a_round_number_as_a_spreadsheet_writes_it(write):
+    assert list(ln.read(write("from,to\n1E+05,2\n100000,3\n")).nodes) == ["2", "3", "100000"]

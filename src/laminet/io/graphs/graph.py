@@ -49,6 +49,9 @@ class Graph:
         ids = as_index(list(self.nodes))
         table = pd.DataFrame(list(self.nodes.values()), index=range(len(ids)))
         names, labels = ids, None
+        for at in headings.containing(list(table), ("name", "label", "title"))[::-1]:
+            if (column := table.iloc[:, at]).astype(str).is_unique and not column.hasnans:
+                labels = as_index(column.tolist())
         # A label that most share is a class, not a name.
         for key in [key for key in _LABELS if key in table][::-1]:
             if table[key].astype(str).nunique() > len(ids) / 2:

@@ -16,6 +16,8 @@ from laminet.io.text import cleaned
 
 _WITH_DICT = re.compile(r"""([^{]+?)([ \t,;|]) *+"?(\{(?:["'].*)?\})"?[\s,;]*""")
 _ITEM = re.compile(r"""['"]([^'"]+)['"]+: ?(?:np\.\w+\()?(?:'([^']*)'|"+([^"]*)"+|([^,)}]+))""")
+# As Python prints an edge, or a node with its neighbours.
+_PRINTED = re.compile(r"[\[(]+[^][(),]+,[^][()]+[])]+,?|\w+: [^:]*")
 _TIMESET = re.compile(r"<[\[(].*[\])]>")
 # Times alone, and times with a value each.
 _INSTANTS = re.compile(r"\[([^,;]+|([^,;]+,){2}[^;]+)\]"), re.compile(r"\[[^,;]+,[^,;]+\]")
@@ -24,6 +26,12 @@ _INSTANTS = re.compile(r"\[([^,;]+|([^,;]+,){2}[^;]+)\]"), re.compile(r"\[[^,;]+
 def list_reader(grid: Grid) -> Callable[[Grid, Options, Setting], Part] | None:
     if grid.text.source.format == "adjlist":
         return _read_adjacency
+    if grid.data_lines and all(map(_PRINTED.fullmatch, grid.data_lines)):
+        raise LaminetError(
+            f"Its lines are such as {grid.data_lines[0][:60]!r}. Remove the brackets or colons, "
+            "which would become part of names. If each line is a node and its neighbours, also end "
+            "the file's name in .adjlist."
+        )
     if 2 * sum(bool(_WITH_DICT.fullmatch(line)) for line in grid.data_lines[-9:]) >= min(
         len(grid.data_lines), 9
     ):

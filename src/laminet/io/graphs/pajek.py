@@ -5,6 +5,7 @@ The readers of NetworkX and igraph know neither, and both refuse a comment among
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 
 import pandas as pd
 
@@ -20,6 +21,9 @@ from laminet.network.names import as_index, plural
 
 _WORD = re.compile(r'"([^"]*)"|(\S+)')
 _HEADING = re.compile(r'\*\s*([A-Za-z]+)\s*(?::\s*(\d+)\s*"?([^"]*)"?)?(.*)')
+_DRAWING = re.compile(
+    r"ellipse|box|diamond|triangle|cross|empty|house|(wo)?man|[ibl]c|bw|fos|l?phi|l?r|\w_\w+|\[.*"
+)
 _EDGES = ("arcs", "edges", "links", "arcslist", "edgeslist", "matrix")
 _LAYERED = ("intra", "inter", "multilayer", "multiplex")
 _SKIPPED = ("partition", "vector", "permutation", "cluster", "hierarchy")  # of a project file
@@ -44,6 +48,11 @@ def read_pajek(source: Source, options: Options, setting: Setting) -> Part:
     return replace(part, notes=(*part.notes, *[dropped] * bool(reader.n_couplings)))
 
 
+def _continues_label(word: str) -> bool:
+    """A label with no quotes ends where its place, its times or how to draw it begin."""
+    return number(word) is None and not _DRAWING.fullmatch(word)
+
+
 class _Reader:
     def __init__(self, n_bytes: int) -> None:
         self.graph, self.n_couplings, self._n_bytes = Graph(undirected=False), 0, n_bytes
@@ -58,7 +67,9 @@ class _Reader:
             return self._begin(heading[1].lower(), *heading.groups()[1:])
         words = [quoted or plain for quoted, plain in _WORD.findall(line)]
         if self._section == "vertices":
-            self.graph.add_node(self._node(words[0]), {"label": cleaned(words[:2][-1])})
+            more = [] if '"' in line else takewhile(_continues_label, words[2:])
+            label = " ".join([words[:2][-1], *more])
+            self.graph.add_node(self._node(words[0]), {"label": cleaned(label)})
         elif self._section == "matrix":
             self._take_cells(words)
         elif self._section in _EDGES:

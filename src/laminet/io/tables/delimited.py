@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import duckdb
-import numpy as np
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options
@@ -65,7 +64,8 @@ class TextTable(QueryTable):
         super().__init__(cursor, rows, values, [*start.columns])
         self.has_header = start.header is not None
         self.decimal, self.usual_decimal = options.decimal, grid.usual_decimal
-        self.unweighted = 1.0 if grid.separator == SPACES else np.nan
+        self.is_spaced = grid.separator == SPACES
+        self.is_two_mode = grid.lines[0].startswith("% bip ")  # as KONECT declares it
         skipped = [f"Skipped {plural(self._n_comments, 'line')} of comment among its rows."]
         self.notes = (*grid.text.notes, *start.notes, *skipped * bool(self._n_comments))
 
@@ -114,11 +114,23 @@ class TextTable(QueryTable):
                 above += lines
             # Files that were joined end to end repeat their header.
             if header and is_worded and block and (line := above[header.line - 1] + b"\n") in block:
+                self._check_untitled(block, line)
                 block = re.sub(b"(?m)^" + re.escape(line), b"", block)
             if any(mark in block for mark in (b"#", b"%", b"`")):
                 block = _COMMENTS.sub(self._unless_comment, block)
             block = block.replace(b";\n", b"\n") if self._grid.ends_in_semicolons else block
             yield _unpadded(block, self._grid.separator)
+
+    def _check_untitled(self, block: bytes, header: bytes) -> None:
+        """Tables one above another, each with its title, are layers and must not be summed."""
+        separator = self._grid.separator
+        for above in block.split(b"\n" + header)[:-1]:
+            title = above.decode().rstrip(f"{separator}\n ").rpartition("\n")[2].strip(separator)
+            if title and separator not in title and not self._grid.is_comment(title):
+                raise LaminetError(
+                    f"A second table starts below the title {title[:40]!r}. Give each table a file "
+                    "or sheet of its own, or put their titles in a column called layer."
+                )
 
     def _unless_comment(self, line: re.Match[bytes]) -> bytes:
         is_comment = self._grid.is_comment(line[0][:-1].decode())

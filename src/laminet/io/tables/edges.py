@@ -1,6 +1,7 @@
 """From a table with a row for each edge to layers."""
 
 import math
+import re
 from collections.abc import Callable, Collection, Hashable, Iterator
 from dataclasses import replace
 from typing import Any
@@ -9,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from laminet.errors import LaminetError
-from laminet.io.options import Options
+from laminet.io.options import Options, option
 from laminet.io.part import Catalog, Part, Setting, positions_among
 from laminet.io.tables.roles import Roles
 from laminet.io.tables.rows import EdgeRows
@@ -25,6 +26,8 @@ _UNRELATED = "Passed over the list of nodes beside {file}, since it holds none o
 _POINTS = "Took {name} such as 7.0 as the same node as 7."
 _BLANKS = "Took {row} with no weight as unobserved."
 _COUPLINGS = "Dropped {edge} between different layers."
+_SHEET_ERRORS = ("#N/A", "#REF!", "#VALUE!", "#NAME?", "#DIV/0!")
+_ROUNDED = re.compile(r"\d[.,]\d{1,5}E\+1\d")
 
 _LayerOf = Callable[[Chunk], np.ndarray]
 
@@ -41,6 +44,7 @@ def read_edges(
     rows = EdgeRows(table, roles, options, keep)
     is_used = rows.used(roles.ends[0])
     ends = rows.names[roles.ends[0]][is_used]
+    _check_intact(ends)
     if n_points := _n_spelled_twice(ends):
         ends, rows.tally[_POINTS] = ends.str.removesuffix(".0"), n_points
     if setting.nodes and setting.nodes.is_unrelated_to(ends):
@@ -77,10 +81,23 @@ def _itself(item: Any) -> Any:
     return item
 
 
+def _check_intact(names: pd.Index) -> None:
+    """What a spreadsheet leaves in place of a name would join many nodes in one."""
+    for name in map(str, names[names.isin(_SHEET_ERRORS)].tolist() + _some(names)):
+        if name in _SHEET_ERRORS or _ROUNDED.fullmatch(name):
+            raise LaminetError(
+                f"A node is named {name!r}, which a spreadsheet writes for a failed formula or a "
+                f"rounded id. Restore the names, or leave out such rows with {option('where')}."
+            )
+
+
+def _some(names: pd.Index) -> list:
+    return names[:: len(names) // 256 + 1].tolist()
+
+
 def _n_spelled_twice(names: pd.Index) -> int:
     """How many of one end's numbers became floats, as a gap in a column makes them in pandas."""
-    some = names[:: len(names) // 256 + 1].tolist()
-    if names.dtype != "str" or not any(name.endswith(".0") for name in map(str, some)):
+    if names.dtype != "str" or not any(name.endswith(".0") for name in map(str, _some(names))):
         return 0
     dotted = names[names.str.endswith(".0")].unique()
     n_twins = dotted.str.removesuffix(".0").isin(names).sum()

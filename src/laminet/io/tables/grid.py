@@ -100,7 +100,7 @@ class Grid:
             if self.separator == SPACES and "#" in cells[2:]:
                 cells = cells[: cells.index("#", 2)]
             joined = "".join(cells)
-            clean = str.strip if joined.isascii() and "e+" not in joined else cleaned
+            clean = str.strip if joined.isascii() and "+" not in joined else cleaned
             row = Row(started[0][0], list(map(clean, cells)), *started[0][1:])
             started.clear()
             if len(cells) > MAX_COLUMNS:

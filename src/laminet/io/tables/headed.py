@@ -66,6 +66,8 @@ def _ends(sample: Sample, options: Options, taken: set, is_alone: bool) -> tuple
         found = named[0]
     elif marked := possible(headings.marked_ends(sample.columns)):
         found = _most_varied(sample, marked)
+    elif (modes := headings.two_modes(sample.columns)) and possible([modes]):
+        found = modes
     else:
         others = sorted({*others[:_MOST_COMPARED], *known} - taken)
         found = _overlapping(sample, possible(list(combinations(others, 2))), len(others), is_alone)
@@ -211,6 +213,10 @@ def _weights(sample: Sample, roles: Roles) -> tuple[int, ...]:
         _check_units(sample, usual)
         called = [at for at in headings.containing(names, ("weight",)) if at in numeric]
         found = called if len(called) == 1 else numeric
+    # Beside a trade's value, its quantity or net weight has no better claim.
+    values = [at for at in numeric if headings.is_value(columns[at])]
+    if len(found) == 1 and values and found[0] not in values:
+        raise which(sample, "Which column holds the weight", "weight_column", values + found)
     if len(found) < 2 and not (is_by_period and {*found} <= {*periods}):
         return tuple(found)
     # A layer may have no edge among the first rows, or none at all.
@@ -220,7 +226,8 @@ def _weights(sample: Sample, roles: Roles) -> tuple[int, ...]:
     if roles.layers or roles.time is not None or is_long:
         each = {"layer_column": False, "weight_column": [columns[at] for at in wide]}
         more = each if is_by_period and roles.time is None else {"weight_column": False}
-        raise which(sample, "Which column holds the weight", "weight_column", found, more)
+        words = "Which column holds the weight" + ", if rows are not to be counted" * sample.is_log
+        raise which(sample, words, "weight_column", found, more)
     return tuple(wide)
 
 

@@ -4,9 +4,9 @@ from collections.abc import Hashable, Sequence
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options, option
-from laminet.io.tables.plausibility import ENOUGH_ROWS, fault_of_ends
+from laminet.io.tables.plausibility import fault_of_ends
 from laminet.io.tables.roles import MOST_TIME_STEPS, Roles, given
-from laminet.io.tables.sample import Sample
+from laminet.io.tables.sample import ENOUGH_ROWS, Sample
 
 
 def by_values(sample: Sample, options: Options, wants_layers: bool) -> Roles:

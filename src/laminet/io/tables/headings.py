@@ -1,6 +1,7 @@
 """The names that people give to columns."""
 
 import re
+from collections import Counter
 from collections.abc import Hashable, Sequence
 
 LAYERS = (
@@ -18,7 +19,8 @@ WEIGHTS = (
 MAIN_VALUES = ("primaryvalue", "obsvalue")  # of Comtrade, and of SDMX as Eurostat writes it
 # Rows that differ in these hold different quantities, such as tonnes and dollars.
 _MEASURES = re.compile(
-    r"(element|unit|(unit|tra)?meas(ure)?|variable|(trade|stk)?flow|currency|sadj|naitem|bopitem)"
+    r"(element|unit|(unit|tra)?meas(ure)?|variable|series|(trade|stk)?flow|currency|sadj|naitem"
+    r"|bopitem|(accounting)?entry|pricebase|adjustment|transformation)"
     r"(s|name|label|id|code|desc)?|indic.*"
 )
 NODES = ("node", "vertex", "actor", "person", "user", "author", "country", "region", "name", "id")
@@ -33,7 +35,8 @@ _ENDS = (
     ("origin", "destination"), ("origin", "dest"), ("orig", "dest"), ("exporter", "importer"),
     ("reporter", "partner"), ("reporting", "partner"), ("sender", "receiver"),
     ("sender", "recipient"), ("citing", "cited"), ("ego", "alter"), ("caller", "callee"),
-    ("seller", "buyer"), ("lender", "borrower"), ("refarea", "counterpartarea"),
+    ("declarant", "partner"), ("seller", "buyer"), ("lender", "borrower"),
+    ("refarea", "counterpartarea"),
 )  # fmt: skip
 _EUROSTAT_ENDS = (("partner", "geo"), ("citizen", "geo"), ("cbirth", "geo"))
 # These as often mean something else.
@@ -45,12 +48,17 @@ _VAGUE_ENDS = (
     ("start", "end"),
     ("home", "away"),
     ("pickup", "dropoff"),
+    ("departure", "arrival"),
+    ("departure", "return"),
     ("pulocation", "dolocation"),
 )
 # Marks that tell two columns of one kind apart, as in node1 and node2.
 _MARKS = (("1", "2"), ("a", "b"), ("i", "j"), ("u", "v"), ("o", "d"), ("x", "y"))
 # Of several columns for one end, words are better than codes.
 _ENDINGS = {"": 0, "name": 1, "desc": 1}
+# The two kinds of node in a two-mode table.
+_ACTORS = ("user", "author", "person", "student", "customer", "actor", "member", "director")
+_THINGS = ("item", "movie", "paper", "product", "event", "course", "group", "book", "company")
 _PLACE = r"^(station)?(lat|latitude|lng|lon|long|longitude)$"
 _NOT_NODES = re.compile(rf"layer|weight|value|time|date|year|week|score|{_PLACE}")
 _PERIOD = re.compile(r"[A-Za-z]{0,4}[_ ]?(1[89]|20)\d\d([-_ ]?[QMWS]?\d\d?){0,2}( \[.*)?")
@@ -73,6 +81,20 @@ def containing(columns: Sequence[Hashable], words: Sequence[str]) -> list[int]:
 def is_weight(heading: Hashable) -> bool:
     words = ("weight", "value", "count", "amount", "quantity")
     return bool(named([heading], WEIGHTS) or containing([heading], words))
+
+
+def is_value(heading: Hashable) -> bool:
+    """Whether a heading is such as `Trade value in USD`, and not that of a test statistic."""
+    return bool(containing([heading], ["value"])) and not containing(
+        [heading], ["p", "q", "t", "z"]
+    )
+
+
+def two_modes(columns: Sequence[Hashable]) -> tuple[int, int] | None:
+    """The first two columns, if they are such as `user_id` and `movie_id`: two kinds of node."""
+    first = [at for at, name in enumerate(columns[:3]) if not is_serial(name)][:2]
+    names = [columns[at] for at in first]
+    return (first[0], first[1]) if named(names, _ACTORS) and named(names, _THINGS) else None
 
 
 def is_measure(heading: Hashable) -> bool:
@@ -140,9 +162,11 @@ def marked_ends(columns: Sequence[Hashable]) -> list[tuple[int, int]]:
 
 
 def describing_ends(columns: Sequence[Hashable], ends: tuple[int, int]) -> set[int]:
-    """Columns about an edge's ends and not the edge: coordinates, or `gdp_o` beside `iso_o`."""
+    """Columns about an edge's ends, in space or in time: coordinates, `gdp_o`, or `start`."""
     headings = _positions(columns)
     found = {at for heading, at in headings.items() if re.search(_PLACE, heading)}
+    for span in (("start", "end"), ("onset", "terminus")):
+        found.update(headings[word] for word in span if headings.keys() >= {*span})
     for words in (*_ENDS, *_VAGUE_ENDS, ("o", "d"), ("i", "j")):
         if ends in (pairs := [pair[1:] for pair in _pairs(headings, *words)]):
             found.update(*pairs)
@@ -161,9 +185,14 @@ def layer_pair(columns: Sequence[Hashable], ends: tuple[int, int]) -> tuple[int,
 
 
 def _positions(columns: Sequence[Hashable]) -> dict[str, int]:
+    """Headings such as `Country (origin)` keep their brackets, if nothing else tells them apart."""
     positions: dict[str, int] = {}
-    for position, column in enumerate(columns[:1000]):
-        positions.setdefault(squashed(column), position)
+    short = [squashed(column) for column in columns[:1000]]
+    counts = Counter(short)
+    for position, name in enumerate(short):
+        positions.setdefault(name, position)
+        if counts[name] > 1:
+            positions.setdefault(squashed(re.sub(r"[][()]", "", str(columns[position]))), position)
     return positions
 
 

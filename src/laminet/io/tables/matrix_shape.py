@@ -17,8 +17,8 @@ from laminet.network.names import listed
 # A table of edges with no more columns than this could be square by chance.
 NARROW = 6
 TWO_MODE = (
-    "Its rows and columns name different things, as in a two-mode network. To read both kinds as "
-    "the nodes of one network, save it with a row for each edge, as pandas' stack gives."
+    "Its rows and columns name different things, as in a two-mode (bipartite) network. To read "
+    "both kinds as the nodes of one network, save a row for each edge, as pandas' stack gives."
 )
 
 
@@ -114,7 +114,7 @@ def not_square(head: list[Row], width: int, n_rows: int) -> LaminetError:
     elif len({row.width for row in head}) > 2:
         reason = "Its rows differ in length. The name of an adjacency list must end in .adjlist."
     else:
-        reason = f"{TIME_SERIES} If it is a two-mode network, save a row for each edge."
+        reason = f"{TIME_SERIES} If it is bipartite, save a row for each edge."
     if n_nodes > 3 and n_top < 2 and n_nodes * (n_nodes - 1) == 2 * (width - n_left):
         reason = (
             f"Its {width - n_left:,} columns may be the triangle of a matrix of {n_nodes:,} nodes, "

@@ -1,29 +1,31 @@
 """Whether a table, with its columns understood in one way, can be a network at all."""
 
+import re
 from itertools import combinations
 
 import numpy as np
-import pandas as pd
 
 from laminet.errors import LaminetError
 from laminet.io.options import Options, option
 from laminet.io.tables import headings
-from laminet.io.tables.numbers import numbers
 from laminet.io.tables.roles import Roles
-from laminet.io.tables.sample import Sample
-from laminet.io.tables.times import compact_format
+from laminet.io.tables.sample import ENOUGH_ROWS, Sample
+from laminet.io.tables.weights import check_weights
 
 TIME_SERIES = (
     "If its columns are time series, one for each node, correlate them first, as with "
     "numpy.corrcoef(series.T), and read the square matrix."
 )
-# With fewer rows, chance could make any two columns look alike.
-ENOUGH_ROWS = 12
+_APART = "The columns that would be the ends share no name."
+_SPACES = "If names hold spaces, put quotes around them."
+_ATTRIBUTES = re.compile(r"\{'|weight=")
 
 
 def check_plausible(sample: Sample, roles: Roles, options: Options) -> None:
     """Ask about any role that was inferred and that no user could mean."""
     if options.from_column is None or options.to_column is None:
+        if sample.table.is_two_mode or roles.ends == headings.two_modes(sample.columns):
+            _check_apart(sample, roles.ends)
         first, second = (sample.columns[at] for at in roles.ends)
         if fault := fault_of_ends(sample, roles.ends):
             raise ends_question(sample, f"Columns {first!r} and {second!r} {fault}.")
@@ -32,7 +34,7 @@ def check_plausible(sample: Sample, roles: Roles, options: Options) -> None:
     if options.layer_column is None and roles.layers:
         _check_layers(sample, roles.layers[0])
     if options.weight_column is None:
-        _check_weights(sample, roles)
+        check_weights(sample, roles)
 
 
 def fault_of_ends(sample: Sample, ends: tuple[int, int]) -> str | None:
@@ -61,9 +63,11 @@ def _is_span(sample: Sample, ends: tuple[int, int]) -> bool:
     if not all(map(sample.is_instants, ends)):
         # Nodes may have numbers that look like years, if no other columns could name them.
         words = (not sample.is_numeric(at) for at in range(len(sample.columns)))
-        if not all(map(sample.is_years, ends)) or sum(words) < 2:
+        is_start = headings.squashed(sample.columns[ends[0]]) == "start"
+        is_time = sample.is_numeric if is_start else sample.is_years
+        if not all(map(is_time, ends)) or sum(words) < 2:
             return False
-    start, end = (numbers(sample.cells(at).tolist(), ".") for at in ends)
+    start, end = map(sample.values, ends)
     return not (end < start).any()
 
 
@@ -72,9 +76,18 @@ def _fault_of_layout(sample: Sample, roles: Roles, options: Options) -> str | No
     if headings.named_ends([sample.columns[at] for at in roles.ends]) or sample.n_rows < 3:
         return None
     layers = roles.layers if options.layer_column is None else ()
-    is_bare = not sample.table.has_header and (sample.n_rows > 5 or len(sample.columns) > 4)
-    if layers and is_bare and not sample.overlap(*roles.ends):
-        return "The columns that would be the ends share no name."
+    if layers and not sample.table.has_header and not sample.overlap(*roles.ends):
+        words = (cell for at in (*layers, *roles.ends) for cell in sample.examples(at))
+        if sample.table.is_spaced and all(len(own) > 2 and own.istitle() for own in words):
+            return f"{_APART} {_SPACES}"
+        # A few edges among many nodes need share none, if each layer has several.
+        is_sparse = 2 * sample.n_distinct(layers[0]) <= sample.n_rows and all(
+            sample.repeats([end]) < 0.2 for end in roles.ends
+        )
+        if len(sample.columns) > 4 or (sample.n_rows > 5 and not is_sparse):
+            return _APART
+    if options.weight_column is None and _are_series(sample, roles):
+        return f"Its columns all look like measurements. {TIME_SERIES}"
     egos = [0] * (0 not in roles.used and sample.n_distinct(0) == sample.n_rows)
     for at in (*egos, *layers):
         if not sample.is_numeric(at) and min(sample.overlap(at, end) for end in roles.ends) > 0.3:
@@ -82,9 +95,37 @@ def _fault_of_layout(sample: Sample, roles: Roles, options: Options) -> str | No
     return None
 
 
+def _are_series(sample: Sample, roles: Roles) -> bool:
+    """Whether every column stays near a high level, or every one drifts up and down."""
+    columns = range(len(sample.columns))
+    if sample.n_rows < ENOUGH_ROWS or not all(map(sample.is_whole_numbers, columns)):
+        return False
+    if not np.isfinite(series := np.array(list(map(sample.values, columns)))).all():
+        return False
+    steps = np.diff(series)
+    is_level = series.min() > max(series.max() / 2, sample.n_rows**0.5)
+    is_level = is_level and not any(map(sample.is_years, roles.layers))
+    is_drifting = (steps.std(axis=1) < series.std(axis=1) / 2).all()
+    is_unsorted = ((steps < 0).mean(axis=1) > 0.2).all()
+    return bool(is_unsorted and (is_level or is_drifting))
+
+
+def _check_apart(sample: Sample, ends: tuple[int, int]) -> None:
+    first, second = (sample.columns[at] for at in ends)
+    if all(map(sample.is_whole_numbers, ends)) and sample.overlap(*ends):
+        raise sample.question(
+            f"Columns {first!r} and {second!r} seem to number two kinds of node, as in a bipartite "
+            "network, so two nodes with one number would be merged. Put a letter before those "
+            f"of one kind. Only if they are one kind, give {option('from_column')} and "
+            f"{option('to_column')}."
+        )
+
+
 def ends_question(sample: Sample, reason: str = "") -> LaminetError:
     columns = range(min(len(sample.columns), 16))
-    pairs = [pair for pair in combinations(columns, 2) if not fault_of_ends(sample, pair)]
+    free = [at for at in columns if not headings.is_weight(sample.columns[at])]
+    free = [at for at in free if not sample.has_fractions(at)]
+    pairs = [pair for pair in combinations(free, 2) if not fault_of_ends(sample, pair)]
     pairs.sort(
         key=lambda pair: (
             sample.is_numeric(pair[0]),
@@ -98,7 +139,9 @@ def ends_question(sample: Sample, reason: str = "") -> LaminetError:
         f"{reason} Which columns hold an edge's ends? Give {option('from_column')} and "
         f"{option('to_column')}."
     )
-    if sum(map(sample.has_fractions, columns)) >= max(len(columns) - 1, 2) and (
+    if reason.endswith((TIME_SERIES, _SPACES)):  # no two columns are likely
+        likely = []
+    elif sum(map(sample.has_fractions, columns)) >= max(len(columns) - 1, 2) and (
         sample.is_numeric(0) or sample.is_dated(0)
     ):
         words, likely = f"{words} {TIME_SERIES}", []
@@ -110,8 +153,11 @@ def ends_question(sample: Sample, reason: str = "") -> LaminetError:
 
 def _check_layers(sample: Sample, position: int) -> None:
     name, is_named = sample.columns[position], headings.named([sample.columns[position]], ["layer"])
-    if not is_named and any(cell.startswith("{'") for cell in sample.examples(position)):
-        raise sample.question(f"Column {name!r} holds dicts, which must come last, after the ends.")
+    if not is_named and any(map(_ATTRIBUTES.match, sample.examples(position))):
+        raise sample.question(
+            f"Column {name!r} holds attributes with their names. Leave only the numbers, or write "
+            "them as one dict after the two ends."
+        )
     fewest = ENOUGH_ROWS if sample.table.has_header else 5
     if (
         not is_named
@@ -124,42 +170,3 @@ def _check_layers(sample: Sample, position: int) -> None:
             {"layer_column": False},
             {"layer_column": name},
         )
-
-
-def _check_weights(sample: Sample, roles: Roles) -> None:
-    """Numbers under a heading that does not call them weights may be years or times."""
-    faults = {at: _fault_of_weights(sample, roles, at) for at in roles.weights}
-    others = [sample.columns[at] for at in roles.weights if not faults[at]]
-    for position in filter(faults.get, roles.weights):
-        name = sample.columns[position]
-        weights = {"weight_column": others[0] if others else False}
-        raise sample.question(
-            f"Column {name!r} {faults[position]}, as times do and weights seldom do. Does it hold "
-            f"times, to leave out or to make layers of with {option('time_bin')}, or weights?",
-            {"weight_column": others if len(others) > 1 else weights["weight_column"]},
-            {"layer_column": name, **weights},
-            {"weight_column": [*others, name] if others else name},
-        )
-
-
-def _fault_of_weights(sample: Sample, roles: Roles, position: int) -> str | None:
-    name = sample.columns[position]
-    if headings.is_weight(name) or headings.is_period(name) or sample.n_rows < 2:
-        return None
-    is_dates = sample.is_years(position) or compact_format(sample.examples(position))
-    if is_dates or (sample.is_instants(position) and not sample.has_fractions(position)):
-        return "looks like years or dates"
-    is_rising = sample.is_whole_numbers(position) and _is_rising(sample, roles, position)
-    return "only rises" if is_rising else None
-
-
-def _is_rising(sample: Sample, roles: Roles, position: int) -> bool:
-    """Whether a column never falls, down the table or among the rows of each pair."""
-    steps = np.diff(numbers(sample.examples(position), "."))
-    if len(steps) >= 4 and (steps >= 0).all() and np.count_nonzero(steps) >= 2:
-        return len(steps) >= 7 or sample.repeats([*roles.ends, *roles.layers]) > 0
-    if sample.repeats([*roles.ends, *roles.layers]) < 0.3:
-        return False
-    values = pd.Series(numbers(sample.cells(position).tolist(), "."))
-    rises = values.groupby(sample.groups([*roles.ends, *roles.layers])).diff().dropna()
-    return bool((rises >= 0).all() and (rises > 0).sum() >= 7)

@@ -33,7 +33,7 @@ class EdgeRows:
             (find_column(table.columns, own.column), own) for own in conditions(options.where)
         ]
         # A pivot leaves a cell empty where a layer has no edge. Its sign tells that from a 0.
-        self._empty = -0.0 if len(roles.weights) > 1 else table.unweighted
+        self._empty = -0.0 if len(roles.weights) > 1 else 1.0 if table.is_spaced else np.nan
         plain = {at for at in roles.weights if table.is_plain(at)} - dict(self._filters).keys()
         # From the quickest way to read the columns to the one that takes any text.
         for numeric, is_hopeful in ((plain, True), (plain, False), (set(), False)):

@@ -13,8 +13,10 @@ from laminet.io.tables.headings import counts_up
 from laminet.io.tables.numbers import DASHES, is_number, numbers
 from laminet.io.tables.roles import find_column
 from laminet.io.tables.table import Table, as_texts
-from laminet.io.tables.times import CLOCK, EPOCH_SECONDS, compact_format, is_dated
+from laminet.io.tables.times import CLOCK, EPOCH_SECONDS, EPOCH_UNITS, compact_format, is_dated
 
+# With fewer rows, chance could make any two columns look alike.
+ENOUGH_ROWS = 12
 _N_EXAMPLES, _N_SHOWN, _LONGEST_SHOWN = 256, 3, 100
 
 
@@ -84,8 +86,11 @@ class Sample:
         cells = self.examples(position)
         return bool(cells) and all(map(is_dated, cells))
 
-    def is_instants(self, position: int) -> bool:
-        """Whether the cells are times of day, or seconds or milliseconds since 1970."""
+    def is_instants(self, position: int, units: Sequence[float] = EPOCH_UNITS[:2]) -> bool:
+        """Whether the cells are times of day, or seconds or milliseconds since 1970.
+
+        Finer `units` are not tried by default, since the ids of nodes are often as long.
+        """
         cells = self.examples(position)
         if cells and all(map(CLOCK.search, cells)):
             return not all("00:00:00" in cell for cell in cells)
@@ -93,15 +98,25 @@ class Sample:
         low, high = float(values.min(initial=np.inf)), float(values.max(initial=0))
         first, last = EPOCH_SECONDS
         return "%H" in (compact_format(cells) or "") or any(
-            first * unit <= low <= high <= min(last * unit, 2 * low) for unit in (1, 1000)
+            first * unit <= low <= high <= min(last * unit, 2 * low) for unit in units
         )
 
     @cached_property
-    def is_log(self) -> bool:
-        """Whether each row is an event, with its own time of day."""
+    def n_clocks(self) -> int:
+        """How many columns give each row its own time of day. A trip has two."""
         columns = range(min(len(self.columns), 100))
         clocks = (at for at in columns if self.is_dated(at) and self.is_instants(at))
-        return any(self.n_distinct(position) > 1 for position in clocks)
+        return sum(self.n_distinct(position) > 1 for position in clocks)
+
+    @property
+    def is_log(self) -> bool:
+        """Whether each row is an event."""
+        return self.n_clocks > 0
+
+    def values(self, position: int) -> np.ndarray:
+        """Each row's number, which is infinite for a word."""
+        codes, texts = self._coded(position)
+        return numbers(texts.tolist(), self.table.decimal or ".")[codes]
 
     def overlap(self, first: int, second: int) -> float:
         """The share of two columns' distinct values that both hold."""

@@ -8,12 +8,14 @@ import pandas as pd
 from laminet.io.options import Options, option
 from laminet.io.tables import headings
 from laminet.io.tables.filters import conditions
-from laminet.io.tables.numbers import numbers
 from laminet.io.tables.roles import Roles, find_column
 from laminet.io.tables.sample import Sample
 from laminet.network.names import listed
 
-_TOTAL = re.compile(r"_T$|(grand |sub)?totals?\b|all\b|world$|both sexes$", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"_T$|(grand |sub)?totals?\b|all\b|world$|both sexes$|(ins)?gesamt$|ensemble$|tota(le|al)$",
+    re.IGNORECASE,
+)
 _FLOW = re.compile(r"(re-?)?(imp|exp)(orts?\b.*)?", re.IGNORECASE)
 # The codes of totals in the downloads of Comtrade and Eurostat.
 _CODES = {"motcode": "0", "partner2code": "0", "customscode": "C00", "sex": "T"}
@@ -29,13 +31,21 @@ def check_sums(sample: Sample, roles: Roles, options: Options) -> None:
     free = [at for at in range(len(columns)) if at not in (*keys, *roles.weights)][:_MOST_COLUMNS]
     if not roles.weights or not free:
         return
+    for at in headings.named(columns, ("unitmult", "unitmultiplier", "powercode")):
+        if at in free and sample.n_distinct(at) > 1:
+            raise sample.question(
+                f"Column {columns[at]!r} holds {listed(sample.distinct(at))}, so the weights are "
+                "in different powers of ten. Bring them to one, and delete that column."
+            )
     rows = sample.by_pair(roles.ends)
     repeats = rows.repeats(keys)
     varying = [at for at in free if repeats and rows.repeats([*keys, at]) < repeats]
     for at in sorted(varying, key=rows.is_numeric):  # words make the clearer question
         values, name = rows.distinct(at), sample.columns[at]
         is_flows = len({own[2].lower() for own in map(_FLOW.fullmatch, values) if own}) > 1
-        if is_flows or (headings.is_measure(name) and not rows.is_numeric(at)):
+        # Comtrade writes its flows as M and X, and Comext as 1 and 2.
+        is_coded = not rows.is_numeric(at) or headings.is_code(name) or {*values} == {"1", "2"}
+        if is_flows or {*values} == {"M", "X"} or (headings.is_measure(name) and is_coded):
             layers = [columns[own] for own in (*roles.layers, at)]
             raise sample.question(
                 f"Column {name!r} holds {listed(values)}, whose weights would be summed. Keep "
@@ -56,7 +66,7 @@ def _totals(rows: Sample, position: int, keys: list[int], weight: int) -> list[s
         parents = {own[:-cut] for own in values if own.isdecimal() for cut in (2, 4)}
         if found := [own for own in values if own in parents and len(own) > 1]:
             return found
-    weights = numbers(rows.cells(weight).tolist(), rows.table.decimal or ".")
+    weights = rows.values(weight)
     frame = pd.DataFrame({"group": rows.groups(keys), "value": rows.cells(position), "w": weights})
     sums = frame[np.isfinite(weights) & (weights > 0)].groupby(["group", "value"])["w"].sum()
     groups = sums.groupby("group")

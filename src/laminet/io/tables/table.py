@@ -21,8 +21,9 @@ class Table:
     # The decimal mark, if it is known, and the one to assume for numbers such as 1,234.
     decimal: str | None = None
     usual_decimal: str | None = None
-    # The weight of a row that gives none.
-    unweighted: float = np.nan
+    # Between spaces, a row that gives no weight has 1, and a name may have been cut in two.
+    is_spaced = False
+    is_two_mode = False  # whether the file says that its ends are two kinds of node
     notes: tuple[str, ...] = ()
 
     def __init__(self, frame: pd.DataFrame, row: str = "row") -> None:

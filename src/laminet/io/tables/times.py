@@ -11,13 +11,17 @@ from laminet.io.tables.numbers import number, numbers
 from laminet.io.tables.table import as_texts
 
 # Seconds since 1970 that fall between 1980 and 2100.
-EPOCH_SECONDS = (3.15e8, 4.1e9)
-_COMPACT = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S", 17: "%Y%m%d%H%M%S%f"}
-_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])(([01]\d|2[0-4])\d*)?")
+EPOCH_SECONDS, EPOCH_UNITS = (3.15e8, 4.1e9), (1, 1e3, 1e6, 1e9)
+_COMPACT = {size: "%Y%m%d%H%M%S"[: size - 2] for size in range(6, 16, 2)} | {17: "%Y%m%d%H%M%S%f"}
+_DIGITS = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])((0[1-9]|[12]\d|3[01])(([01]\d|2[0-4])\d*)?)?")
 CLOCK = re.compile(
     r"(^|[ T])\d\d?:\d\d(:\d\d(\.\d+)?)?( ?[AaPp][Mm])?( ?[A-Z]{1,4})?( ?[-+]\d\d(:?\d\d)?)?$"
 )
-_DATE = re.compile(r"\d{4}([-/.])\d\d?\1\d\d?$|\d\d?([-/.])\d\d?\2\d{4}$|\d\d?/\d\d?/\d\d$")
+_MONTH = "(Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*"
+_DATE = re.compile(
+    r"\d{4}([-/.])\d\d?\1\d\d?$|\d\d?([-/.])\d\d?\2\d{4}$|\d\d?/\d\d?/\d\d$"
+    rf"|(19|20)\d\d-(0[1-9]|1[0-2])$|(\d\d?[ -]{_MONTH}[ -](\d\d)?|{_MONTH} (\d\d?, )?\d\d)\d\d$"
+)
 _SECONDS = {"s": 1, "sec": 1, "second": 1, "min": 60, "minute": 60, "h": 3600, "hr": 3600}
 _SECONDS |= {"hour": 3600, "d": 86400, "day": 86400, "w": 604800, "week": 604800}
 _MONTHS = {"month": 1, "quarter": 3, "y": 12, "year": 12}
@@ -52,7 +56,7 @@ def binned(times: pd.Index, width: float | str, date_format: str | None) -> pd.I
     seconds, months = _length(str(width))
     if not is_numeric:
         return _dated(as_seconds(texts, date_format), seconds, months)
-    for unit in (1, 1e3, 1e6, 1e9):
+    for unit in EPOCH_UNITS:
         if EPOCH_SECONDS[0] * unit <= values.min() and values.max() <= EPOCH_SECONDS[1] * unit:
             return _dated(values / unit, seconds, months)
     if months or np.ptp(values) < seconds:
