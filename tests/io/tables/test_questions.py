@@ -489,3 +489,13 @@ def test_ends_that_only_brackets_tell_apart(write):
 
 def test_a_round_number_as_a_spreadsheet_writes_it(write):
     assert list(ln.read(write("from,to\n1E+05,2\n100000,3\n")).nodes) == ["2", "3", "100000"]
+
+
+def test_a_code_beside_its_label_is_no_weight(write):
+    path = write("from,to,Flow,Flow Label,US$\na,b,2,Exports,5\nb,c,2,Exports,7\n")
+    assert pairs(ln.read(path)) == {("a", "b"): 5, ("b", "c"): 7}
+
+
+def test_a_month_beside_the_year_is_no_weight(write):
+    path = write("from,to,Year,Month\na,b,2021,3\nb,c,2021,3\n")
+    assert pairs(ln.read(path, **readings(refusal(path))[0])) == {("a", "b"): 1, ("b", "c"): 1}

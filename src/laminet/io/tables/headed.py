@@ -255,10 +255,11 @@ def _unused(sample: Sample, roles: Roles) -> list[int]:
 def _unused_numbers(sample: Sample, roles: Roles) -> list[int]:
     """Columns of numbers that could be weights, and so are not times, codes or row numbers."""
     times = headings.named(sample.columns, (*headings.TIMES, "date", "year"))
+    codes = headings.labelled_codes(sample.columns)
     return [
         position
         for position in _unused(sample, roles)
-        if position not in times
+        if position not in times + codes
         and not headings.is_code(sample.columns[position])
         and sample.is_numeric(position)
         and not (position == 0 and sample.n_rows > 3 and sample.is_counted(position))

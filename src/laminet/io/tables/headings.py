@@ -126,6 +126,17 @@ def is_code(heading: Hashable) -> bool:
     return bool(re.search(r"[\W_](?i:id|code)$|[a-z](ID|Id|Code)$", str(heading)))
 
 
+def labelled_codes(columns: Sequence[Hashable]) -> list[int]:
+    """Columns such as `Flow` beside `Flow label`, which spells out its codes."""
+    headings = _positions(columns)
+    endings = ("label", "name", "desc")
+    return [
+        at
+        for name, at in headings.items()
+        if any(name + own in headings for own in endings if name)
+    ]
+
+
 def is_machine_made(columns: Sequence[Hashable]) -> bool:
     """Whether the headings say nothing, as V1, V2, V3 or 0, 1, 2 do, after any for row numbers."""
     names = [squashed(column) for column in columns[list(columns[:1]) == [""] :]]

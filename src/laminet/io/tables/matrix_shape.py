@@ -115,7 +115,8 @@ def not_square(head: list[Row], width: int, n_rows: int) -> LaminetError:
         reason = "Its rows differ in length. The name of an adjacency list must end in .adjlist."
     else:
         reason = f"{TIME_SERIES} If it is bipartite, save a row for each edge."
-    if n_nodes > 3 and n_top < 2 and n_nodes * (n_nodes - 1) == 2 * (width - n_left):
+    is_triangle = n_nodes > 3 and n_nodes * (n_nodes - 1) == 2 * (width - n_left)
+    if is_triangle and n_top < 2 and not _has_words(body[n_left:]):
         reason = (
             f"Its {width - n_left:,} columns may be the triangle of a matrix of {n_nodes:,} nodes, "
             f"with a layer in each row: read [squareform(row) for row in rows], from SciPy. "

@@ -12,7 +12,7 @@ from laminet.io.tables.roles import MOST_TIME_STEPS, Roles
 from laminet.io.tables.sample import ENOUGH_ROWS, Sample
 from laminet.io.tables.times import EPOCH_UNITS, compact_format
 
-_INSTANT = re.compile(r"hour|minute|frame|step|tick|date|timestamp")
+_INSTANT = re.compile(r"minute|hour|day|week|month|quarter|period|frame|step|tick|date|timestamp")
 _DURATIONS = ("time", "duration", "tripduration", "seconds", "sec", "secs", "minutes")
 # What stands beside an edge's weight, and is no other layer of it.
 _ASIDE = re.compile(r"[pq](val(ue)?|adj)?|fdr|se|sd|std(err(or)?)?|distance|duration|price")
