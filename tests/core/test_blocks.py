@@ -28,7 +28,9 @@ def test_each_merge_loses_what_the_poisson_likelihood_loses(seed, k):
         parents = np.where(np.arange(count) == b, a, np.arange(count))
         merged = totals.merged(parents - (parents > b))
         loss = sum(blocks.losses())[a, b]
-        assert loss == pytest.approx(totals.log_likelihood - merged.log_likelihood, abs=1e-6)
+        assert loss == pytest.approx(
+            np.sum(totals.log_likelihoods - merged.log_likelihoods), abs=1e-6
+        )
         blocks.merge(a, b)
         totals = merged
 

@@ -59,7 +59,9 @@ def _clearest(points: np.ndarray, any_gap: bool = False) -> tuple[float, np.ndar
         separations[[a, b, node]] = np.inf, np.inf, (gap > least) * gap / (within + rounding)
         n_alone -= (a < n_points) + (b < n_points)
         count = n_points - step - 1
-        if n_alone <= (1 - SURE) * n_points and count - n_alone > 1 and separations.min() > best:
-            best, best_count = separations.min(), count
+        # Or dissolving the loosest set would always seem to help.
+        separation = separations.min() * (1 - n_alone / n_points)
+        if n_alone <= (1 - SURE) * n_points and count - n_alone > 1 and separation > best:
+            best, best_count = separation, count
     tree[:, 2] = np.arange(len(tree))  # ties in height would give too few sets
     return best, fcluster(tree, best_count, "maxclust").astype(np.intp) - 1

@@ -44,9 +44,10 @@ class Totals(NamedTuple):
         return self._replace(weights=weights, exposures=exposures)
 
     @property
-    def log_likelihood(self) -> float:
-        """Poisson's, at the best rates and up to a constant."""
-        return float(xlogy(self.weights, ratio(self.weights, self.exposures) + 1e-300).sum() / 2)
+    def log_likelihoods(self) -> np.ndarray:
+        """Poisson's for each layer, at the best rates and up to a constant."""
+        rates = ratio(self.weights, self.exposures) + 1e-300
+        return xlogy(self.weights, rates).sum(axis=(1, 2)) / 2
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,18 +115,19 @@ class BlockModel:
         return self.degrees if self.beside is None else self.degrees + self.beside.all_degrees
 
     def totals(self, partition: Partition) -> Totals:
-        found = self.layers.map(_totals, self.multiplicity.tolist(), partition=self._own(partition))
+        found = self.layers.map(_totals, self.multiplicity.tolist(), partition=self.own(partition))
         own = Totals(*map(np.array, zip(*found, strict=True)))
         return own if self.beside is None else Totals.stacked([own, self.beside.totals(partition)])
 
     def log_likelihoods(self, partition: Partition) -> np.ndarray:
         """Nodes by communities: how well each would explain the node's edges, up to a constant."""
         own = self.layers.sum(
-            _log_likelihoods, self.multiplicity.tolist(), partition=self._own(partition)
+            _log_likelihoods, self.multiplicity.tolist(), partition=self.own(partition)
         )
         return own if self.beside is None else own + self.beside.log_likelihoods(partition)
 
-    def _own(self, partition: Partition) -> Partition:
+    def own(self, partition: Partition) -> Partition:
+        """The partition among the nodes of these layers, with their θ."""
         if partition.degrees is self.degrees:
             return partition
         return Partition(partition.shares * (self.degrees > 0)[:, None], self.degrees)

@@ -123,6 +123,6 @@ def _likeliest(model: BlockModel, partitions: list[Partition]) -> Partition:
 
     def merit(partition: Partition) -> tuple[int, int, float]:
         hard = partition.hardened()
-        return hard.count, int(hard.shares.sum()), model.totals(hard).log_likelihood
+        return hard.count, int(hard.shares.sum()), model.totals(hard).log_likelihoods.sum()
 
     return max(partitions, key=merit)

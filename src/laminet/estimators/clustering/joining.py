@@ -32,18 +32,15 @@ def evidence_apart(first: Count, second: Count, union: Count) -> float:
         for own, other in ((first, second), (second, first))
     ]
     both = replace(models[0], beside=models[1])
+    owns = list(zip(models, (first.partition, second.partition), strict=True))
+    starts = [
+        refined(both, each.partition, FIRST_STEPS, spare=True) for each in (first, second, union)
+    ]
     most = max(first.partition.count, second.partition.count)
-    starts = (
-        refined(both, each.partition, FIRST_STEPS, spare=True) for each in (union, first, second)
-    )
     shared = max(_shared_evidence(models, each, may_cross=each.count > most) for each in starts)
-    unrelated = (
-        sum(
-            _evidence(model, own.partition)
-            for model, own in zip(models, (first, second), strict=True)
-        )
-        - shared
-    )
+    # Evidence cannot exceed the gain in likelihood over either group's own partition.
+    gains = [sum(_gain(*each, start) for each in owns) for start in starts[:2]]
+    unrelated = min(sum(_evidence(*each) for each in owns) - shared, *gains)
     finest = refined(both, union.finest, spare=True).hardened()
     moved = sum(_evidence_of_moves(model, finest) for model in models)
     # The layers were picked for being alike, which finds as much as it takes to name them.
@@ -71,8 +68,16 @@ def _shared_evidence(models: list[BlockModel], partition: Partition, may_cross: 
     together = _evidence(replace(models[0], beside=models[1]), partition)
     if may_cross:
         return together
-    paths = [path_from(model, partition) for model in models]
-    return max(together, sum(path.gains.sum() for path in paths) - paths[0].costs.sum())
+    gains = sum(path_from(model, model.own(partition)).gains.sum() for model in models)
+    return max(together, gains - naming_cost(partition.hardened().shares.sum(axis=0)))
+
+
+def _gain(model: BlockModel, own: Partition, shared: Partition) -> float:
+    """The log-likelihood ratio, in units of the noise that the group's own partition leaves."""
+    totals = [model.totals(each.hardened()) for each in (own, shared)]
+    return float(
+        np.sum((totals[0].log_likelihoods - totals[1].log_likelihoods) / totals[0].dispersion)
+    )
 
 
 def _evidence(model: BlockModel, partition: Partition) -> float:
