@@ -52,9 +52,10 @@ def cluster_layers(
         why = "the layers that have edges"
         n_groups = check_count(n_groups, "The number of groups", 1, len(items), why)
     counts = np.array(prepared.stack.map(edge_counts))
-    present = present_in(counts)
+    # Absence is reported only where it is sure, but fitted wherever it is the likelier.
+    present, likely = present_in(counts), present_in(counts, sure=0.5)
     activities = ratio((counts * present).sum(axis=0), present.sum(axis=0))[prepared.node_rows]
-    layers = without_absent(prepared.stack, present) if method == "auto" else prepared.stack
+    layers = without_absent(prepared.stack, likely) if method == "auto" else prepared.stack
     fit = cluster_by(method, layers.select(items), n_groups, ranks, seed)
     # Where each of the network's layers stands in the fit, or -1 if it is empty.
     places = pd.Index(items).get_indexer(prepared.layer_items)

@@ -69,7 +69,7 @@ def assigned(record: AssignerRecord, nodes: pd.Index, net: Multiplex, absent: st
     layers = prepared.stack.derive(_among, positions=positions, n_nodes=len(nodes), unseen=unseen)
     if record.partners is not None:
         counts = np.array(layers.map(edge_counts))
-        layers = without_absent(layers, present_in(counts, record.partners))
+        layers = without_absent(layers, present_in(counts, record.partners, sure=0.5))
     observed = observed_layers(layers) if record.flattened else layers.derive(Observed.of)
     judged, filled = contrasts(observed, assigner.scale), prepared.n_edges > 0
     scores = assigner.scores(judged)

@@ -1,6 +1,6 @@
 """Which nodes are part of each layer: a node with no edge is either absent or only quiet.
 
-Node i has cᵢₗ edges in layer l. It is absent with probability πₗ, and otherwise cᵢₗ is negative
+Node i has cᵢₗ edges in layer l. It is absent with odds uᵢvₗ, and otherwise cᵢₗ is negative
 binomial with mean aᵢsₗ and a shape of the layer's own. EM fits this zero-inflated model (Lambert
 1992), so a node with 99 edges elsewhere and none here is absent, and one with 2 is not.
 """
@@ -39,7 +39,9 @@ def edge_counts(layer: Layer) -> np.ndarray:
     return counts
 
 
-def present_in(counts: np.ndarray, activities: np.ndarray | None = None) -> np.ndarray:
+def present_in(
+    counts: np.ndarray, activities: np.ndarray | None = None, sure: float = SURE
+) -> np.ndarray:
     """`presence` from each layer's `edge_counts`. The nodes' `activities` aᵢ may be known."""
     present = counts > 0
     known = present.any(axis=0) if activities is None else activities > 0
@@ -47,7 +49,7 @@ def present_in(counts: np.ndarray, activities: np.ndarray | None = None) -> np.n
     is_zero = counts[layers, nodes] == 0
     if is_zero.any():
         absent = _absence(np.maximum(counts, 0), layers, nodes, is_zero, activities)
-        present[layers, nodes] = absent < SURE
+        present[layers, nodes] = absent < sure
     return present
 
 
@@ -64,7 +66,9 @@ def _absence(
     squares = np.einsum("li,li->l", counts, counts, dtype=np.float64)
     activities = by_node if given is None else given
     n_observed = np.count_nonzero(activities) - np.bincount(layers, ~is_zero, n_layers)
-    absent, shares = 1.0 * ~is_zero, np.full(n_layers, 1 - SURE)
+    # From the other side, with every node present, the shape would explain any number of zeros.
+    absent = np.ones(len(layers))
+    n_seen = n_layers - np.bincount(nodes, ~is_zero, n_nodes)
 
     def over_present(values: np.ndarray) -> np.ndarray:
         return values.sum() - np.bincount(layers, absent * values[nodes], n_layers)
@@ -78,12 +82,31 @@ def _absence(
         misfit = squares - 2 * levels * (counts @ activities.astype(np.float32)) + expected
         spreads = np.maximum(ratio(misfit - by_layer, expected), 1e-6)[layers]
         quiet = np.exp(-np.log1p(spreads * levels[layers] * activities[nodes]) / spreads)
-        prior = shares[layers]
-        before, absent = absent, np.where(is_zero, prior / (prior + (1 - prior) * quiet), 1)
-        shares = (np.bincount(layers, absent * is_zero, n_layers) + 0.5) / (n_observed + 1)
+        odds = _prior_odds(absent * is_zero, layers, nodes, n_observed, n_seen)
+        before, absent = absent, np.where(is_zero, odds / (odds + quiet), 1)
         if np.abs(absent - before).max() < 1e-3:
             break
     return absent
+
+
+def _prior_odds(
+    absent: np.ndarray,
+    layers: np.ndarray,
+    nodes: np.ndarray,
+    n_nodes: np.ndarray,
+    n_layers: np.ndarray,
+) -> np.ndarray:
+    """The layer's odds of absence, times the node's own in its other layers over those of all."""
+    by_layer = (np.bincount(layers, absent, len(n_nodes)) + 0.5) / (n_nodes + 1)
+    overall = by_layer.mean()
+    by_node = (np.bincount(nodes, absent, len(n_layers))[nodes] - absent + 2 * overall) / (
+        n_layers[nodes] + 1
+    )
+    return _odds(by_layer[layers]) * _odds(by_node) / _odds(overall)
+
+
+def _odds(share: np.ndarray) -> np.ndarray:
+    return share / (1 - share)
 
 
 def _with_only(layer: Layer, present: np.ndarray) -> Layer:

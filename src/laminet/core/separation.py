@@ -39,14 +39,19 @@ def separated_sets(points: np.ndarray, n_tests: int = 1) -> np.ndarray:
 
 
 def _clearest(points: np.ndarray, any_gap: bool = False) -> tuple[float, np.ndarray]:
-    """The cut of Ward's tree with the greatest separation. A few points may stand alone."""
+    """The cut of Ward's tree with the greatest separation. A few outliers may stand alone."""
     n_points, condensed = len(points), pdist(points)
     tree, distances = ward(condensed), squareform(condensed)
     np.fill_diagonal(distances, np.inf)
-    # Steps of a drift vary, so a gap must also be wider than the step to a typical neighbour.
-    least = 0 if any_gap else np.median(distances.min(axis=1))
+    # Steps of a drift vary, so gaps must also be wider than the step to a typical neighbour.
+    steps = distances.min(axis=1)
+    least = 0 if any_gap else np.median(steps)
+    # Between sets of two, most must be wider by twice the steps' spread; between larger, by less.
+    margin = 0 if any_gap else 3 * np.median(np.abs(steps - least))
     nearest, members = list(distances), [[point] for point in range(n_points)]
     scatter, separations = np.zeros(2 * n_points - 1), np.full(2 * n_points - 1, np.inf)
+    separations[:n_points] = np.where(steps > least + margin, np.inf, 0)
+    gaps = np.full(len(scatter), np.nan)
     best, best_count, n_alone = 0.0, 1, n_points
     rounding = 1e-6 * condensed.max() + 1e-300
     for step, (a, b) in enumerate(tree[:-1, :2].astype(int).tolist()):
@@ -57,11 +62,17 @@ def _clearest(points: np.ndarray, any_gap: bool = False) -> tuple[float, np.ndar
         scatter[node] = scatter[a] + scatter[b] + tree[step, 2] ** 2
         within = np.sqrt(scatter[node] / (len(members[-1]) - 1))
         separations[[a, b, node]] = np.inf, np.inf, (gap > least) * gap / (within + rounding)
+        gaps[[a, b, node]] = np.nan, np.nan, gap
         n_alone -= (a < n_points) + (b < n_points)
         count = n_points - step - 1
         # Or dissolving the loosest set would always seem to help.
         separation = separations.min() * (1 - n_alone / n_points)
-        if n_alone <= (1 - SURE) * n_points and count - n_alone > 1 and separation > best:
+        if (
+            n_alone <= (1 - SURE) * n_points
+            and count - n_alone > 1
+            and separation > best
+            and np.nanmedian(gaps) > least + margin * 2 * count / n_points
+        ):
             best, best_count = separation, count
     tree[:, 2] = np.arange(len(tree))  # ties in height would give too few sets
     return best, fcluster(tree, best_count, "maxclust").astype(np.intp) - 1

@@ -12,13 +12,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import xlogy
 
+from laminet.core.family import Family
 from laminet.core.mask import Mask
 from laminet.core.observed import Observed
 from laminet.linalg.arithmetic import one_hot, ratio, row_dots
 from laminet.network.stack import Stack
 
-# Floors, as shares of a Poisson variance, for layers that the model fits without error.
-_LEAST_DISPERSION, _LEAST_SPREAD = 0.02, 1e-3
+# Floors, as shares of what a layer's density alone suggests. Hubs that reach the ceiling, or a fit
+# without error, would otherwise leave no noise at all.
+_LEAST_DISPERSION, _LEAST_SPREAD = 0.25, 1e-3
 
 
 class Totals(NamedTuple):
@@ -92,7 +94,9 @@ class Partition:
 
     @cached_property
     def squared_exposures(self) -> np.ndarray:
-        return Partition(self.shares, self.degrees**2, self.mask).exposures
+        """Hubs count as ordinary busy nodes, since their entries stop at the ceiling."""
+        capped = np.minimum(self.degrees, np.quantile(self.degrees[self.degrees > 0], 0.95))
+        return Partition(self.shares, self.degrees * capped, self.mask).exposures
 
 
 @dataclass(frozen=True, eq=False)
@@ -180,7 +184,7 @@ class _LayerFit(NamedTuple):
         total = max(weights.sum(), 1e-12)
         rates = _shrunk_rates(weights / unit, exposures) * unit
         expected = partition.node_exposures @ rates.astype(np.float32)
-        dispersion = _dispersion(rates, partition, unit, total)
+        dispersion = _dispersion(rates, partition, layer.family, total)
         means = row_dots(expected, partition.shares)
         misfit = (layer.counts - means) * (means > 0)
         squares = float(means @ means)
@@ -204,9 +208,10 @@ def _shrunk_rates(counts: np.ndarray, exposures: np.ndarray) -> np.ndarray:
     return (counts + shapes) / (exposures + shapes / means)
 
 
-def _dispersion(rates: np.ndarray, partition: Partition, unit: float, total: float) -> float:
+def _dispersion(rates: np.ndarray, partition: Partition, family: Family, total: float) -> float:
     """A pair's variance over its mean. Each fitted rate absorbs some noise, which is put back."""
     squares = rates * partition.squared_exposures / total
     absorbed = (ratio(squares, partition.exposures) * (1 + np.eye(len(rates)))).sum()
-    left = (unit - (rates * squares).sum()) / max(1 - absorbed, 0.5)
-    return float(np.clip(left, _LEAST_DISPERSION * unit, unit))
+    left = (family.unit - (rates * squares).sum()) / max(1 - absorbed, 0.5)
+    least = _LEAST_DISPERSION * family.dispersion(ratio(total, partition.exposures.sum()))
+    return float(np.clip(left, least, family.unit))

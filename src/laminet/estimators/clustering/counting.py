@@ -54,19 +54,31 @@ def count_communities(group: Group) -> Count:
     start = group.partition(n_tried, n_shown - 1 if n_shown in scales else n_tried - 1)
     path = path_from(group.model, finest := refined(group.model, start, FIRST_STEPS, spare=True))
     evidence, n_upheld, count = path.evidence, path.upheld(), path.full_rank()
+    n_large = _count_large(path.gains[1:n_upheld])
+    # A changing roster adds directions of its own, so those cannot vouch for slight splits.
+    most = n_large if group.layers.roster_changes else n_upheld
+    scales = [scale for scale in scales if scale <= most]
     # Blocks of mixed nodes would split without end too, but they leave no direction unexplained.
     is_complete = count < n_tried and (count == n_upheld or n_shown <= count)
     is_complete &= n_shown < group.subspace.rank or count == n_upheld < len(evidence) - SPARE
     if min(n_shown, count) > 1 and not (is_complete and _is_of_one_scale(path.gains[1:count])):
-        count = min(clear_count(spectrum, lambda: path) or effective_count(spectrum), n_upheld)
+        count = min(clear_count(spectrum, lambda: path) or effective_count(spectrum), most)
     partition = _cut(group, finest, path, count)
     if count < n_upheld:
+        finest = finest if n_large == n_upheld else finest.merged(path.parents[n_large - 1])
         return Count(group, partition, finest, evidence, scales)
     # Merged communities are refined, and may then show that fewer still will do.
     path = path_from(group.model, partition)
     evidence = np.append(path.evidence, evidence[count:] - evidence[count - 1] + path.evidence[-1])
     partition = partition.merged(path.parents[path.upheld() - 1])
     return Count(group, partition, partition, evidence, scales)
+
+
+def _count_large(gains: np.ndarray) -> int:
+    """The number of communities after which every split is of another scale than all before."""
+    later = np.maximum.accumulate(gains[::-1])[::-1]
+    cliffs = np.flatnonzero(np.minimum.accumulate(gains)[:-1] > _ONE_SCALE * later[1:])
+    return int(cliffs[0]) + 2 if len(cliffs) else len(gains) + 1
 
 
 def _is_of_one_scale(gains: np.ndarray) -> bool:

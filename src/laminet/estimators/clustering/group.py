@@ -43,6 +43,15 @@ class Layers:
         return Layers(*chosen, self.contrasts.select(members), self.scale)
 
     @cached_property
+    def presence(self) -> np.ndarray:
+        """The share of the layers in which each node is present."""
+        return self.prepared.sum(_is_present) / len(self)
+
+    @property
+    def roster_changes(self) -> bool:
+        return bool(np.any((self.presence > 0) & (self.presence < 1)))
+
+    @cached_property
     def degrees(self) -> np.ndarray:
         """θ, which is 0 in tiny components of all the layers: they only confirm themselves."""
         first, rest = self.prepared.select([0]), self.prepared.select(range(1, len(self)))
@@ -98,3 +107,9 @@ class Group:
         axis = self.model.degrees * self.layers.scale.weights
         positions = np.column_stack([directions, axis / np.linalg.norm(axis)])
         return spectral_partition(positions, self.model.degrees, count)
+
+
+def _is_present(layer: Layer) -> np.ndarray:
+    present = np.ones(layer.n_nodes)
+    present[layer.missing_nodes] = 0
+    return present

@@ -24,6 +24,7 @@ def find_subgroups(
 
     Each set is split again until none is clear. `n_groups` share the chance of a false one.
     """
+    rosters = np.array(layers.prepared.map(_is_active))[:, layers.presence < 1]
     views = _views(*_on_common_nodes(layers, communities))
     labels, causes, pending = (
         np.zeros(len(layers), np.intp),
@@ -34,7 +35,7 @@ def find_subgroups(
         members, n_tests = pending.pop()
         for cause, points in views:
             sets = separated_sets(points[members], n_tests)
-            if sets.any():
+            if sets.any() and not (cause == STRENGTHS and _follow_roster(sets, rosters[members])):
                 labels[members] = labels.max() + 1 + sets
                 causes.add(cause)
                 pending += [
@@ -46,8 +47,7 @@ def find_subgroups(
 
 def _on_common_nodes(layers: Layers, communities: np.ndarray) -> tuple[Layers | None, np.ndarray]:
     """Without the nodes that many layers lack, or a roster would pass for a subgroup."""
-    shares = layers.prepared.sum(_is_present) / len(layers)
-    common = (shares >= SURE) & (communities >= 0)
+    common = (layers.presence >= SURE) & (communities >= 0)
     if not common[communities >= 0].all():
         kept = without_absent(layers.prepared, np.tile(common, (len(layers), 1)))
         # Ranks depend on who else is there.
@@ -79,10 +79,18 @@ def _views(layers: Layers | None, communities: np.ndarray) -> list[tuple[str, np
     return [(STRENGTHS, roots), (STRENGTHS, unit_rows(roots)), (EDGES, edges)]
 
 
-def _is_present(layer: Layer) -> np.ndarray:
-    present = np.ones(layer.n_nodes)
-    present[layer.missing_nodes] = 0
-    return present
+def _follow_roster(sets: np.ndarray, rosters: np.ndarray) -> bool:
+    """Whether the sets explain most of who has edges. Strengths then cannot be told from that."""
+    centred = rosters - rosters.mean(axis=0)
+    between = sum(
+        np.sum(sets == each) * np.sum(centred[sets == each].mean(axis=0) ** 2)
+        for each in np.unique(sets)
+    )
+    return bool(2 * between > np.sum(centred**2))
+
+
+def _is_active(layer: Layer) -> np.ndarray:
+    return np.diff(layer.indptr) > 0
 
 
 def _has_edges(layer: Layer) -> bool:
