@@ -11,7 +11,7 @@ from laminet.api.fits.clusters import LayerClustering
 from laminet.api.naming import by_first_appearance, common_fields, nullable
 from laminet.api.placement import assigner_record, placements, with_stability
 from laminet.api.weighting import prepare_for
-from laminet.core.presence import edge_counts, present_in, without_absent
+from laminet.core.presence import SURE, absence, edge_counts, without_absent
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.estimator import Clustering, Evidence
@@ -53,7 +53,8 @@ def cluster_layers(
         n_groups = check_count(n_groups, "The number of groups", 1, len(items), why)
     counts = np.array(prepared.stack.map(edge_counts))
     # Absence is reported only where it is sure, but fitted wherever it is the likelier.
-    present, likely = present_in(counts), present_in(counts, sure=0.5)
+    chances = absence(counts)
+    present, likely = chances < SURE, chances < 0.5
     activities = ratio((counts * present).sum(axis=0), present.sum(axis=0))[prepared.node_rows]
     layers = without_absent(prepared.stack, likely) if method == "auto" else prepared.stack
     fit = cluster_by(method, layers.select(items), n_groups, ranks, seed)

@@ -42,18 +42,24 @@ def edge_counts(layer: Layer) -> np.ndarray:
 def present_in(
     counts: np.ndarray, activities: np.ndarray | None = None, sure: float = SURE
 ) -> np.ndarray:
-    """`presence` from each layer's `edge_counts`. The nodes' `activities` aᵢ may be known."""
-    present = counts > 0
-    known = present.any(axis=0) if activities is None else activities > 0
-    layers, nodes = np.nonzero(~present & known)
+    """`presence` from each layer's `edge_counts`: where absence is less than `sure`."""
+    return absence(counts, activities) < sure
+
+
+def absence(counts: np.ndarray, activities: np.ndarray | None = None) -> np.ndarray:
+    """Its probability for each layer and node. The nodes' `activities` aᵢ may be known."""
+    chances = (counts <= 0).astype(np.float32)
+    known = counts.max(axis=0) > 0 if activities is None else activities > 0
+    layers, nodes = np.nonzero((counts <= 0) & known)
     is_zero = counts[layers, nodes] == 0
     if is_zero.any():
-        absent = _absence(np.maximum(counts, 0), layers, nodes, is_zero, activities)
-        present[layers, nodes] = absent < sure
-    return present
+        chances[layers, nodes] = _posterior(
+            np.maximum(counts, 0), layers, nodes, is_zero, activities
+        )
+    return chances
 
 
-def _absence(
+def _posterior(
     counts: np.ndarray,
     layers: np.ndarray,
     nodes: np.ndarray,
@@ -84,7 +90,7 @@ def _absence(
         quiet = np.exp(-np.log1p(spreads * levels[layers] * activities[nodes]) / spreads)
         odds = _prior_odds(absent * is_zero, layers, nodes, n_observed, n_seen)
         before, absent = absent, np.where(is_zero, odds / (odds + quiet), 1)
-        if np.abs(absent - before).max() < 1e-3:
+        if np.abs(absent - before).max() < 0.01:
             break
     return absent
 

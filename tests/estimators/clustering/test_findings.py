@@ -37,6 +37,27 @@ def test_a_changing_roster_makes_no_group_subgroup_or_community(roster, declared
     assert (fit.assign(net)["status"] == "assigned").all()
 
 
+@pytest.mark.parametrize("kind", ["sparse blocs", "sparse noise", "votes"])
+def test_nodes_that_join_one_by_one_make_no_community(kind):
+    rng, labels = np.random.default_rng(6), np.arange(120) % 3
+
+    def agreement():
+        votes = 2.0 * ((rng.random((3, 60)) < 0.5)[labels] ^ (rng.random((120, 60)) < 0.15)) - 1
+        return planted.symmetric((votes @ votes.T / 60 + 1) / 2)
+
+    draw = {
+        "sparse blocs": lambda: planted.binary_layer(
+            rng, 0.012 + 0.09 * (labels[:, None] == labels)
+        ),
+        "sparse noise": lambda: planted.binary_layer(rng, np.full((120, 120), 4 / 120)),
+        "votes": agreement,
+    }[kind]
+    rosters = planted.joining_roster(rng, 120, 20, at_once=False)
+    fit = ln.cluster_layers(network([planted.without_nodes(draw(), row, False) for row in rosters]))
+    assert fit.n_communities.tolist() == [1 if kind == "sparse noise" else 3]
+    assert fit.subgroups.nunique() == 1
+
+
 @pytest.mark.parametrize("n_graphs", [1, 3])
 @pytest.mark.parametrize("seed", range(2))
 def test_repeated_edges_are_no_evidence_of_communities(seed, n_graphs):

@@ -24,18 +24,14 @@ def find_subgroups(
 
     Each set is split again until none is clear. `n_groups` share the chance of a false one.
     """
-    rosters = np.array(layers.prepared.map(_is_active))[:, layers.presence < 1]
-    views = _views(*_on_common_nodes(layers, communities))
-    labels, causes, pending = (
-        np.zeros(len(layers), np.intp),
-        set(),
-        [(np.arange(len(layers)), n_groups)],
-    )
+    views = _views(layers, communities)
+    labels, causes = np.zeros(len(layers), np.intp), set()
+    pending = [(np.arange(len(layers)), n_groups)]
     while pending:
         members, n_tests = pending.pop()
         for cause, points in views:
             sets = separated_sets(points[members], n_tests)
-            if sets.any() and not (cause == STRENGTHS and _follow_roster(sets, rosters[members])):
+            if sets.any():
                 labels[members] = labels.max() + 1 + sets
                 causes.add(cause)
                 pending += [
@@ -45,52 +41,42 @@ def find_subgroups(
     return np.unique(labels, return_inverse=True)[1], tuple(sorted(causes))
 
 
-def _on_common_nodes(layers: Layers, communities: np.ndarray) -> tuple[Layers | None, np.ndarray]:
-    """Without the nodes that many layers lack, or a roster would pass for a subgroup."""
-    common = (layers.presence >= SURE) & (communities >= 0)
-    if not common[communities >= 0].all():
-        kept = without_absent(layers.prepared, np.tile(common, (len(layers), 1)))
-        # Ranks depend on who else is there.
-        kept = kept.derive(prepared_layer, name=None, weighting="rank")
-        if not all(kept.map(_has_edges)):
-            return None, communities
-        layers = Layers.of(kept)
-    return layers, np.where(common & (layers.degrees > 0), communities, -1)
+def _on_common_nodes(layers: Layers, communities: np.ndarray) -> Layers | None:
+    """Without the nodes that come and go, or a roster would pass for a subgroup.
+
+    Where few are always there, those that nearly always are will do.
+    """
+    always, nearly = ((layers.presence >= least) & (communities >= 0) for least in (1, SURE))
+    common = always if 2 * always.sum() >= nearly.sum() else nearly
+    if common[communities >= 0].all():
+        return layers
+    kept = without_absent(layers.prepared, np.tile(common, (len(layers), 1)))
+    # Ranks depend on who else is there.
+    kept = kept.derive(prepared_layer, name=None, weighting="rank")
+    return Layers.of(kept) if all(kept.map(_has_edges)) else None
 
 
-def _views(layers: Layers | None, communities: np.ndarray) -> list[tuple[str, np.ndarray]]:
-    """Layers as points with even noise: by their blocks, with and without their overall density,
-    and by what the blocks leave."""
-    if layers is None or communities.max() < 0:
+def _views(whole: Layers, communities: np.ndarray) -> list[tuple[str, np.ndarray]]:
+    """Layers as points with even noise: by their blocks, and by what the blocks leave."""
+    if (layers := _on_common_nodes(whole, communities)) is None:
         return []
     degrees, scale = layers.degrees * (communities >= 0), layers.scale
-    model = BlockModel(layers.observed, degrees, np.ones(len(layers)))
-    totals, upper = (
-        model.totals(Partition.of(communities, degrees)),
-        np.triu_indices(communities.max() + 1),
+    if not degrees.any():
+        return []
+    labels = np.where(degrees > 0, communities, -1)
+    totals = BlockModel(layers.observed, degrees, np.ones(len(layers))).totals(
+        Partition.of(labels, degrees)
     )
+    upper = np.triu_indices(labels.max() + 1)
     weights, exposures = (each[:, *upper] / (1 + np.equal(*upper)) for each in totals[:2])
     pooled = ratio(weights.sum(axis=0), exposures.sum(axis=0))
-    roots = np.sqrt(
-        np.where(exposures > 0, ratio(weights, exposures), pooled) * exposures.mean(axis=0)
-    )
-    structure = orthonormal(scale.weights[:, None] * community_contrasts(communities, degrees))
+    rates = np.where(exposures > 0, ratio(weights, exposures), pooled)
+    roots = np.sqrt(rates * exposures.mean(axis=0))
+    structure = orthonormal(scale.weights[:, None] * community_contrasts(labels, degrees))
     edges = sketches(layers.contrasts, scale.weights, structure.astype(np.float32))
-    return [(STRENGTHS, roots), (STRENGTHS, unit_rows(roots)), (EDGES, edges)]
-
-
-def _follow_roster(sets: np.ndarray, rosters: np.ndarray) -> bool:
-    """Whether the sets explain most of who has edges. Strengths then cannot be told from that."""
-    centred = rosters - rosters.mean(axis=0)
-    between = sum(
-        np.sum(sets == each) * np.sum(centred[sets == each].mean(axis=0) ** 2)
-        for each in np.unique(sets)
-    )
-    return bool(2 * between > np.sum(centred**2))
-
-
-def _is_active(layer: Layer) -> np.ndarray:
-    return np.diff(layer.indptr) > 0
+    # An absence that goes unnoticed lowers a layer's density, so that counts only on one roster.
+    with_density = [] if whole.roster_changes else [(STRENGTHS, roots)]
+    return [*with_density, (STRENGTHS, unit_rows(roots)), (EDGES, edges)]
 
 
 def _has_edges(layer: Layer) -> bool:
