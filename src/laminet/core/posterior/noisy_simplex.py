@@ -143,8 +143,9 @@ def _excess_noise(frame: Frame, weights: np.ndarray, centres: np.ndarray, cloud:
 
 
 def clipped(weights: np.ndarray) -> np.ndarray:
-    """Rows that sum to 1, brought into the simplex."""
-    positive = np.maximum(weights, 0)
+    """Rows brought into the simplex. One with nothing above 0 goes to its centre."""
+    positive = np.fmax(weights, 0)
+    positive[row_totals(positive)[:, 0] == 0] = 1
     return positive / row_totals(positive)
 
 
