@@ -65,3 +65,8 @@ def test_the_grid_lies_in_the_simplex_and_favours_no_community(count):
     assert points.sum(axis=1) == pytest.approx(1)
     assert points.mean(axis=0) == pytest.approx(1 / count)
     assert len(points) < 8 * max(count, 120)
+
+
+def test_a_row_with_nothing_above_zero_is_clipped_to_the_centre():
+    rows = np.array([[0.0, 0.0], [-1.0, 0.0], [np.nan, np.nan], [1.5, -0.5]])
+    assert clipped(rows).tolist() == [[0.5, 0.5]] * 3 + [[1, 0]]

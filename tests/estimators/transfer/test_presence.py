@@ -67,3 +67,13 @@ def test_the_general_assembly_of_1955_is_its_members(data):
     assert sorted(fit.present.index[fit.present]) == sorted(members)
     assert fit.communities[members].nunique() == fit.n_communities > 1
     assert fit.verdict.n_pairs <= len(members) * (len(members) - 1) // 2
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_silent_bloc_with_few_edges_elsewhere_keeps_its_community(seed):
+    rng, chances = np.random.default_rng(seed), np.where(BLOCS[:, None] == BLOCS, 0.09, 0.003)
+    uppers = [np.triu(rng.random(chances.shape) < chances, 1) for _ in range(15)]
+    uppers[0] &= np.outer(BLOCS > 0, BLOCS > 0)
+    fit = ln.transfer(ln.Multiplex.from_matrices([1.0 * (each | each.T) for each in uppers]), 0)
+    assert fit.n_communities == 4
+    assert adjusted_rand(fit.communities, BLOCS) > 0.9

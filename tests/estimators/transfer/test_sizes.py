@@ -65,3 +65,11 @@ def test_a_chosen_size_gives_the_fit_of_that_size_given(top_k):
     second = ln.transfer(net, 2021, n_communities=first.n_communities)
     pd.testing.assert_frame_equal(first.memberships, second.memberships, check_exact=True)
     np.testing.assert_array_equal(first.probabilities(), second.probabilities())
+
+
+def test_the_bend_that_ranks_give_is_no_community():
+    for seed in range(8):
+        rng = np.random.default_rng(seed)
+        memberships, blocks, theta = model(rng, 280, 5)
+        mean = planted.expected_edges(memberships, blocks, theta, 280)
+        assert chosen([planted.weighted_layer(rng, mean) for _ in range(6)]) == 5

@@ -19,7 +19,7 @@ from laminet.estimators.transfer.thin import linked_members
 from laminet.linalg.arithmetic import ratio
 from laminet.linalg.bases import orthonormal
 from laminet.linalg.eigen import eigenpairs_within
-from laminet.linalg.operators import Implicit, scaled
+from laminet.linalg.operators import Eigenpairs, Implicit, scaled
 from laminet.network.layer import Layer
 from laminet.papers.tdcmm.non_oracle import Pool
 from laminet.papers.tdcmm.validation import FoldFit, fold_fits
@@ -67,7 +67,11 @@ def choose_rank(target: Target, sources: Sources, seed: int) -> Choice:
     seen, pooled = target.observed, choose_for_sources(target, sources, seed)
     roots = (np.sqrt(seen.exposure) * degree_scales(seen.degrees))[:, None]
     table, shown = _shown(seen, orthonormal(pooled.fit.vectors * roots), roots[:, 0])
-    size = n_shown = shown.shape[1]
+    n_shown = shown.shape[1]
+    # Where the sources are right about all that the target can test, the rest is taken on trust.
+    if 1 < pooled.n_communities - target.n_silent(pooled.fit.vectors) <= n_shown:
+        n_shown = pooled.n_communities
+    size = n_shown
     # A direction that no source has counts beside them only if the target is clear about it.
     if own.size in clear_scales(alone.evidence):
         cosines = np.linalg.svd(shown.T @ orthonormal(alone.fit.vectors * roots), compute_uv=False)
@@ -98,7 +102,23 @@ def _shown(
     pairs = eigenpairs_within(Implicit(len(roots), lambda x: operator @ x + diagonal * x), guide)
     noise = noise_within(pairs, unexplained(pairs, row_squares(target.layer, scales)))
     count = int(np.cumprod(np.abs(pairs.values) > noise).sum())
+    if target.layer.weights is not None and _ends_in_bend(pairs.top(count), roots):
+        count -= 1
     return pd.DataFrame({"eigenvalue": pairs.values, "noise": noise}), pairs.vectors[:, :count]
+
+
+def _ends_in_bend(pairs: Eigenpairs, roots: np.ndarray) -> bool:
+    """Whether the last direction only lowers the largest entries of the others, as ranks do.
+
+    A concave function of H falls short of it most where Hᵢᵢ is large, which gives a negative
+    eigenvalue along that diagonal.
+    """
+    if len(pairs.values) < 2 or pairs.values[-1] > 0:
+        return False
+    others = pairs.vectors[:, :-1]
+    diagonal = ratio(others**2 @ pairs.values[:-1], roots)
+    diagonal -= others @ (others.T @ diagonal)
+    return bool((diagonal @ pairs.vectors[:, -1]) ** 2 > _SAME_DIRECTION * diagonal @ diagonal)
 
 
 def choose_shared(

@@ -28,7 +28,9 @@ def stability(fit: Transferred, seed: int) -> np.ndarray:
         return subspace_stability(pairs, scales, low_rank.structure.dispersion, fit.rank)
 
     alone, features = of(own), low_rank.features
-    if features is None or not (low_rank.borrows_communities or fit.edges_persist):
+    # The sum takes several passes over the sources, and can add nothing to certainty.
+    is_settled = np.allclose(alone, 1)
+    if is_settled or features is None or not (low_rank.borrows_communities or fit.edges_persist):
         return alone
     others = fit.sources.sum(features.weights / features.weights.max())
     return np.maximum(alone, of(Implicit(len(alone), lambda block: own @ block + others @ block)))

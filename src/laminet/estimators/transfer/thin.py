@@ -50,11 +50,11 @@ def pooled_model(target: Target, sources: Sources, rank: int, seed: int) -> Dcmm
 
 
 def linked_members(target: Target, sources: Sources, rank: int) -> np.ndarray:
-    """The present nodes that the sources link to each other or, if those are too few, all."""
-    if target.present.all():
+    """The possible nodes that the sources link to each other or, if those are too few, all."""
+    if target.possible.all():
         return sources.has_edge
-    ties = sources.sum(sources.equal_weights) @ target.present[:, None].astype(np.float64)
-    linked = target.present & (ties[:, 0] > 0)
+    ties = sources.sum(sources.equal_weights) @ target.possible[:, None].astype(np.float64)
+    linked = target.possible & (ties[:, 0] > 0)
     return linked if linked.sum() > rank else sources.has_edge
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from laminet.core.factors import Factors
 from laminet.estimators.transfer.blend import Weights, low_rank_part
 from laminet.estimators.transfer.estimator import LowRankEstimator, LowRankFits
+from laminet.estimators.transfer.pooled import fully_pooled
 from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.validation import Validation
@@ -46,9 +48,25 @@ class Transferred:
         return bool(self.validation.weights.edges.any())
 
     def operator(self, weights: Weights) -> Operator:
-        """The blend with these weights."""
+        """The blend with these weights. Where edges persist, an absent node has only those, since
+        a fit to the others can give it ties that no layer shows."""
         smooth = low_rank_part(self.low_rank.fits, weights, self.sources.covered)
         if not weights.edges.any():
-            return smooth
+            return self._with_silent(smooth)
+        smooth = smooth.scaled(1.0 * ~self.target.absent)
         edges = self.sources.sum(weights.edges * self.ratios)
         return Implicit(smooth.shape[0], lambda block: smooth @ block + edges @ block)
+
+    def _with_silent(self, smooth: Factors) -> Factors:
+        """A fit to the target lacks a community that is silent in it. So where the sources have
+        one, the nodes with no edge take their ties from full pooling."""
+        features, seen = self.low_rank.features, self.target.observed
+        if features is None or not self.low_rank.borrows_communities:
+            return smooth
+        if not self.target.n_silent(features.positions[:, : self.rank]):
+            return smooth
+        pooled = fully_pooled(seen, features, self.low_rank.prior.degrees, self.rank)
+        heard = 1.0 * (seen.counts > 0)
+        return Factors.sum(
+            [(1.0, smooth.scaled(heard)), (1.0, pooled), (-1.0, pooled.scaled(heard))]
+        )
