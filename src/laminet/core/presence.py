@@ -49,7 +49,7 @@ def present_in(
 def absence(counts: np.ndarray, activities: np.ndarray | None = None) -> np.ndarray:
     """Its probability for each layer and node. The nodes' `activities` aᵢ may be known."""
     chances = (counts <= 0).astype(np.float32)
-    known = counts.max(axis=0) > 0 if activities is None else activities > 0
+    known = (counts > 0).any(axis=0) if activities is None else activities > 0
     layers, nodes = np.nonzero((counts <= 0) & known)
     is_zero = counts[layers, nodes] == 0
     if is_zero.any():
