@@ -23,6 +23,7 @@ nav:
       - Commands: commands.md
       - Methods: methods.md
   - Evidence:
+      - The scoreboard: trials.md
       - The papers' studies: studies.md
       - Performance: performance.md
   - Contributing:

@@ -83,7 +83,8 @@ class Reading:
     density: Annotated[float | None, _option("SHARE", "Keep this share of pairs.")] = None
     threshold: Annotated[float | None, _option("WEIGHT", "Keep edges this heavy.")] = None
     weighting: Annotated[
-        _Text, _option("rank|log|linear", "How methods see weights. The default is rank.")
+        _Text,
+        _option("auto|rank|capped|log|linear", "How methods see weights. auto: ranked or capped."),
     ] = None
 
     threads: Annotated[int | None, _option("N", "Use at most N threads.")] = None

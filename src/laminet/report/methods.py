@@ -47,7 +47,8 @@ _ESTIMATORS = {
     f"their leading eigenvectors, as described in Noroozi and Pensky (2022). {_WITHIN}",
     ("clustering", "auto"): "It was fitted by laminet's own estimator, not that of Noroozi and "
     "Pensky (2022): layers were corrected for degrees, grouped in a basis pooled over all of "
-    "them, and refined in turn with each group's subspace before nodes were given communities.",
+    "them, and refined in turn with each group's subspace before nodes were given communities. "
+    "Nodes that were absent from a layer were treated as unobserved.",
 }
 
 
