@@ -149,7 +149,7 @@ def test_a_node_absent_from_the_target_is_placed_by_the_sources(shared, value):
     assert membership_error(fit.memberships[:40], shared.memberships[:40]) < 0.2
     assert fit.memberships.loc[199].isna().all()
     assert fit.degrees[199] == 0
-    assert not fit.probabilities()[199].any()
+    assert ((fit.probabilities()[199, :199] > 0) == np.isnan(value)).all()
     # Unobserved nodes are as active as the sources say; isolated ones are not.
     activity = fit.probabilities()[:40].sum() / shared.probabilities()[:40].sum()
     assert activity == pytest.approx(1 if np.isnan(value) else 0, abs=0.15)
@@ -276,7 +276,9 @@ def test_any_network_gives_a_valid_fit(seed, n_nodes, n_layers, rank):
     assert ((matrix >= 0) & (matrix <= 1)).all()
     np.testing.assert_allclose(matrix, matrix.T, atol=1e-12)
     np.testing.assert_allclose(fit.memberships.sum(axis=1), evident)
-    assert not matrix[~evident].any()
+    unobserved = np.isnan(layers[0]) & ~np.eye(n_nodes, dtype=bool)
+    np.testing.assert_array_equal(matrix[~evident] > 0, unobserved[~evident])
+    assert (matrix[unobserved] > 0).all()
     assert np.isfinite(fit.sources.to_numpy(float)).all()
 
 

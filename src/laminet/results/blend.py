@@ -36,12 +36,9 @@ class Logistic:
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The target as a regression saw it: the share of its pairs that are `visible`, its `density`,
-    the weights of the sources most `alike`, the `factor` that makes those as dense as it, and each
-    node's `expected` visible edges by them."""
+    """The weights of the sources most `alike` to the target, the `factor` that makes those as dense
+    as it, and each node's `expected` edges by them, among its observed pairs."""
 
-    visible: float
-    density: float
     alike: np.ndarray
     factor: float
     expected: np.ndarray

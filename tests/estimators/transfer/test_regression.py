@@ -57,11 +57,11 @@ def test_an_edge_is_no_evidence_for_itself(dense_nodes, monkeypatch):
     monkeypatch.setattr(paths_module, "DENSE_NODES", dense_nodes)
     rng = np.random.default_rng(0)
     A, B = (drawn(rng, np.full((200, 200), 0.04)) for _ in range(2))
-    view = View(1.0, 0.04, np.ones(1), 1.0, B.sum(axis=1))
+    view = View(np.ones(1), 1.0, B.sum(axis=1))
 
     def covariates(target, i, j):
-        found = Covariates.of(view, layer_of(target), layer_of(B), layer_of(B))
-        return found.at(np.array([i, j]), np.array([j, i]), np.full(2, 0.1), True)
+        found, ends = Covariates.of(layer_of(target), layer_of(B)), np.array([[i, j], [j, i]])
+        return np.vstack([found.of_paths(*ends), found.of_alike(view, layer_of(B), *ends)]).T
 
     for i, j in np.argwhere(A * (1 - B))[:5]:
         without = A.copy()
@@ -128,6 +128,43 @@ def test_no_pair_of_nodes_with_edges_has_probability_zero():
     assert matrix[:90, :90].min() > 0
     assert matrix[:90, :90][blocks[:, None] != blocks].max() < 0.05
     assert not matrix[90].any()
+
+
+@pytest.mark.parametrize("has_paths", [False, True])
+def test_an_unobserved_pair_may_hold_the_only_edge_of_a_node(has_paths, tmp_path):
+    rng, blocks = np.random.default_rng(7), np.arange(120) % 3
+    layers = [drawn(rng, 0.3 * (blocks[:, None] == blocks)) for _ in range(3)]
+    layers = ring_layers(rng, 120, 3, kept=0.7)[1] if has_paths else layers
+    hidden = [(0, 120), (120, 7), (120, 121)]
+    net = ln.Multiplex.from_matrices([np.pad(layer, (0, 2)) for layer in layers])
+    net = net.mark_unobserved(0, pairs=hidden)
+    fit = ln.transfer(net, 0, n_communities=3)
+    assert (fit.blend.regression is not None) == has_paths
+    found, matrix = fit.predict(hidden), fit.probabilities()
+    assert ((found > 0) & (found < matrix.mean())).all()
+    np.testing.assert_allclose(matrix[tuple(np.transpose(hidden))], found, rtol=1e-4)
+    assert np.flatnonzero(matrix[120]).tolist() == [0, 7, 121]
+    fit.save(tmp_path)
+    np.testing.assert_allclose(ln.load(tmp_path, net=net).predict(hidden), found, rtol=1e-4)
+
+
+def test_a_source_is_scaled_on_the_pairs_that_the_target_shows():
+    rng = np.random.default_rng(8)
+    source = drawn(rng, np.full((40, 40), 0.4))
+    # The hidden pairs happen to be mostly edges, so the target looks sparser than its copy.
+    hidden = drawn(rng, 0.05 + 0.3 * source) > 0
+    net = ln.Multiplex.from_matrices([np.where(hidden, np.nan, source), source])
+    assert ln.transfer(net, 0).blend.edge_weights.ratios == pytest.approx([1], abs=0.01)
+
+
+def test_paths_among_departures_from_the_sources_predict_further_departures():
+    rng, blocks = np.random.default_rng(9), np.arange(200) // 20
+    common, inside = drawn(rng, np.full((200, 200), 0.2)), blocks[:, None] == blocks
+    target = np.maximum(common, drawn(rng, 0.5 * inside))
+    ends = np.nonzero(np.triu(target == 0, 1))
+    found = Covariates.of(layer_of(target), layer_of(common)).of_paths(*ends)
+    own, departures = (average_precision_score(inside[ends], found[at]) for at in (4, -1))
+    assert departures > max(0.9, 2 * own)
 
 
 def test_the_verdict_has_the_error_of_the_best_plain_copy_or_mean():

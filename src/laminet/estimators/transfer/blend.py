@@ -13,7 +13,7 @@ T = TypeVar("T")
 
 # Edges are kept only where they matter, since the result must then keep every one of them.
 _LEAST, _LEAST_SHARE = 0.01, 0.05
-_FLOOR = 0.01
+FLOOR = 0.01
 
 
 class Fits(NamedTuple, Generic[T]):
@@ -34,7 +34,15 @@ class Weights:
 
 def floor_for(degrees: np.ndarray) -> np.ndarray:
     """The f for which fᵢfⱼ is the least prediction: a small share of what degrees alone give."""
-    return degrees * np.sqrt(_FLOOR / (degrees.sum() + 1e-300))
+    return degrees * np.sqrt(FLOOR / (degrees.sum() + 1e-300))
+
+
+def unseen_floor(floor: np.ndarray) -> np.ndarray:
+    """The floor for unobserved pairs, which may hold the only edge of a node that has shown none.
+
+    Such a node counts as of degree 1, for which f = √(share / Σd) = share / Σf.
+    """
+    return np.where(floor > 0, floor, FLOOR / max(floor.sum(), np.sqrt(FLOOR)))
 
 
 def low_rank_part(fits: Fits[Factors], weights: Weights, covered: np.ndarray) -> Factors:

@@ -9,7 +9,8 @@ from scipy.sparse import csr_array
 from laminet.core.dcmm import Dcmm
 from laminet.core.factors import Factors
 from laminet.core.family import BINARY
-from laminet.estimators.transfer.links.covariates import Covariates
+from laminet.estimators.transfer.blend import FLOOR, unseen_floor
+from laminet.estimators.transfer.links.covariates import Covariates, log_odds
 from laminet.estimators.transfer.links.logistic import predictions
 from laminet.network.layer import Layer
 from laminet.results.blend import Blend
@@ -43,9 +44,9 @@ class Expectation:
     @cached_property
     def covariates(self) -> Covariates | None:
         model = self.blend.regression
-        if model is None or model.mean is None or model.alike is None or self.target is None:
+        if model is None or model.mean is None or self.target is None:
             return None
-        return Covariates.of(model.view, self.target, model.mean, model.alike)
+        return Covariates.of(self.target, model.mean)
 
     def scores(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
         """The linear part, before it is cut."""
@@ -67,6 +68,9 @@ class Expectation:
         if self.covariates is None:
             for row, least in enumerate(() if (floor := self.blend.floor) is None else floor):
                 np.maximum(matrix[row], least * floor, out=matrix[row])
+            for node in () if floor is None else np.flatnonzero(floor == 0):
+                ends = np.full(len(matrix), node), np.arange(len(matrix))
+                matrix[node] = matrix[:, node] = self._finished(matrix[node], *ends)
             return BINARY.clip(matrix)
         size = -(-_CHUNK // len(matrix))
         for start in range(0, len(matrix), size):
@@ -76,12 +80,28 @@ class Expectation:
         return matrix
 
     def _finished(self, scores: np.ndarray, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        floor, model = self.blend.floor, self.blend.regression
-        least = 0.0 if floor is None else floor[rows] * floor[columns]
+        model, least = self.blend.regression, self._least(rows, columns)
         blended = BINARY.clip(np.maximum(scores, least))
-        if model is None or self.covariates is None:
+        if model is None or model.alike is None or self.covariates is None:
             return blended
-        seen = self.covariates.target.is_observed(rows, columns)
-        regressed = predictions(model.logistic, self.covariates.at(rows, columns, blended, seen))
-        # A node with no edge anywhere has a floor of 0, and keeps its predictions of 0.
+        of_paths = self.covariates.of_paths(rows, columns)
+        of_alike = self.covariates.of_alike(model.view, model.alike, rows, columns)
+        regressed = predictions(
+            model.logistic, np.vstack([log_odds(blended), of_paths, of_alike]).T
+        )
+        if (floor := self.blend.floor) is not None:
+            # The regression may never have met a node with no edge anywhere, so such a node gets
+            # no more than degrees alone give, which is 0 for the pairs that were observed.
+            most = np.where(floor[rows] * floor[columns] > 0, 1, least / FLOOR)
+            regressed = np.minimum(regressed, most)
         return blended + model.share * (regressed - blended) * ((least > 0) & (rows != columns))
+
+    def _least(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        if (floor := self.blend.floor) is None:
+            return np.zeros(len(rows))
+        least = floor[rows] * floor[columns]
+        at = np.flatnonzero((least == 0) & (rows != columns))
+        if self.target is not None and len(at):
+            at, raised = at[~self.target.is_observed(rows[at], columns[at])], unseen_floor(floor)
+            least[at] = raised[rows[at]] * raised[columns[at]]
+        return least

@@ -49,7 +49,7 @@ def _blended(task: Task, fit: Transferred, ranks: Sequence[int]) -> Outcome:
         return dcmm_part(again, ranks[0], task.seed)
 
     validation, scales = fit.validation, fit.target.scales(fit.degrees)
-    blend = assemble(fit.low_rank.fits, fit.sources, validation.weights, fit.ratios, scales)
+    blend = assemble(fit.low_rank.fits, fit.sources, validation.weights, validation.ratios, scales)
     stage("Fitting memberships")
     model = dcmm_part(fit, ranks[0], task.seed)
     variances = fit.low_rank.structure.variances(model)

@@ -17,13 +17,12 @@ from laminet.progress import stage
 
 @dataclass(frozen=True, eq=False)
 class Transferred:
-    """`ratios` make each source as dense as the target."""
+    """A fit of the target, with what cross-validation learnt."""
 
     target: Target
     sources: Sources
     low_rank: LowRankFits
     validation: Validation
-    ratios: np.ndarray
 
     @classmethod
     def of(
@@ -31,8 +30,7 @@ class Transferred:
     ) -> "Transferred":
         stage("Fitting the target")
         low_rank = estimator.fit(target.observed, validation.weights.fits)
-        ratios = estimator.sources.density_ratios(target.observed)
-        return cls(target, estimator.sources, low_rank, validation, ratios)
+        return cls(target, estimator.sources, low_rank, validation)
 
     @property
     def rank(self) -> int:
@@ -54,7 +52,7 @@ class Transferred:
         if not weights.edges.any():
             return self._with_silent(smooth)
         smooth = smooth.scaled(1.0 * ~self.target.absent)
-        edges = self.sources.sum(weights.edges * self.ratios)
+        edges = self.sources.sum(weights.edges * self.validation.ratios)
         return Implicit(smooth.shape[0], lambda block: smooth @ block + edges @ block)
 
     def _with_silent(self, smooth: Factors) -> Factors:

@@ -1,15 +1,20 @@
-"""What the link regression knows of a pair: the blend, degrees, the sources' edges and paths."""
+"""What the link regression knows of a pair: the blend, degrees, the sources' edges and paths.
+
+A pair is left out of its own degrees and paths, so observed pairs, from which the regression
+learns, look like the unobserved ones that it predicts. No covariate depends on which end is first.
+"""
 
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import logit
 
-from laminet.estimators.transfer.links.paths import Steps, paths
+from laminet.estimators.transfer.links.paths import Steps, paths, paths_around
+from laminet.linalg.arithmetic import ratio
 from laminet.network.layer import Layer
 from laminet.results.blend import View
 
-# The leading covariates, after the first, which need no source.
+# The leading covariates `of_paths`, which need no source.
 N_OWN = 5
 # A source that has an edge, or lacks it, is not taken for surer than this.
 _DOUBT = 0.02
@@ -17,62 +22,57 @@ _DOUBT = 0.02
 
 @dataclass(frozen=True, eq=False)
 class Covariates:
-    """For one view of the target. `mean` is of all sources, and `alike` of those most like it."""
+    """`lent` are steps in the `mean` of all sources, and `residual` steps in the target less that
+    mean, made as dense as it, on the observed pairs."""
 
-    view: View
     target: Layer
-    own: Steps
     mean: Layer
+    own: Steps
     lent: Steps
-    alike: Layer
+    residual: Steps
 
     @classmethod
-    def of(cls, view: View, target: Layer, mean: Layer, alike: Layer) -> "Covariates":
-        return cls(view, target, Steps.of(target, 1 / view.visible), mean, Steps.of(mean), alike)
+    def of(cls, target: Layer, mean: Layer) -> "Covariates":
+        edges = target.matrix(np.float32)
+        expected = mean.keeping(target.is_observed(mean.rows(), mean.indices)).matrix(np.float32)
+        expected.data = np.minimum(expected.data * float(ratio(edges.sum(), expected.sum())), 1)
+        return cls(target, mean, Steps.of(target), Steps.of(mean), Steps.signed(edges - expected))
 
-    def at(
-        self, rows: np.ndarray, columns: np.ndarray, blended: np.ndarray, seen: np.ndarray | bool
-    ) -> np.ndarray:
-        """Pairs by covariates, the same whichever end of a pair comes first.
-
-        The regression is learnt on held-out pairs, so a pair that was `seen` is left out of its
-        own degrees and paths.
-        """
-        view, own, lent, ends = self.view, self.own, self.lent, np.array([rows, columns])
-        edges, alike = self.target.entries(*ends), self.alike.entries(*ends)
-        own_degrees = np.maximum(own.degrees[ends] - edges / view.visible, 0)
-        expected = np.maximum(view.expected[ends] - seen * alike * view.factor, 0)
+    def of_paths(self, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+        """Covariates by pairs, from the target and the sources' mean."""
+        own, lent, ends = self.own, self.lent, np.array([rows, columns])
+        edges = self.target.entries(*ends)
         counts = [
             paths(own, None, own, *ends),
-            self._without_own_edge(own, *ends),
+            paths_around(own, own, *ends),
             paths(lent, None, lent, *ends),
             paths(lent, lent, lent, *ends),
             (paths(own, None, lent, *ends) + paths(own, None, lent, *ends[::-1])) / 2,
-            (self._without_own_edge(lent, *ends) + self._without_own_edge(lent, *ends[::-1])) / 2,
+            (paths_around(own, lent, *ends) + paths_around(own, lent, *ends[::-1])) / 2,
             mean := self.mean.entries(*ends),
         ]
         # A count of 0 is taken for a tenth of the target's density, and a degree of 0 for a half.
-        logs = np.log(np.maximum(counts, 0) + view.density / 10)
-        sizes = [np.log(np.sort(each, axis=0) + 0.5) for each in (own_degrees, lent.degrees[ends])]
-        surplus = np.sum(np.log1p(own_degrees * view.visible) - np.log1p(expected), axis=0)
-        nearest = logit(np.clip(alike, _DOUBT / 2, 1 - _DOUBT / 2))
-        squares = own.squares[ends] - (edges / view.visible * own.scales[ends[::-1]]) ** 2
+        density = (own.degrees.sum() + 1) / self.target.n_nodes**2
+        logs = np.log(np.maximum(counts, 0) + density / 10)
+        degrees = np.maximum(own.degrees[ends] - edges, 0), lent.degrees[ends]
+        sizes = [np.log(np.sort(each, axis=0) + 0.5) for each in degrees]
+        squares = own.squares[ends] - (edges * own.scales[ends[::-1]]) ** 2
         cosine = counts[0] / np.sqrt(np.prod(np.maximum(squares, 0) + _DOUBT / 2, axis=0))
-        return np.vstack(
-            [log_odds(blended), sizes[0], cosine, logs, sizes[1], mean, nearest, surplus]
-        ).T
+        # High where nodes that depart from the sources as one end does are tied to the other.
+        departures = np.arcsinh(paths_around(self.residual, self.residual, *ends) / density)
+        return np.vstack([sizes[0], cosine, logs, sizes[1], mean, departures])
 
-    def _without_own_edge(self, last: Steps, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
-        """Paths with two steps in the target and a `last`, less those that use the pair itself."""
-        own, counts = self.own, paths(self.own, self.own, last, rows, columns)
-        at = np.flatnonzero(self.target.entries(rows, columns))
-        if len(at):
-            i, j = rows[at], columns[at]
-            counts[at] -= own.ends[i, j] * own.returns(last)[j]
-            if last is own:
-                twice = own.ends[i, j] * own.middle[j, i]
-                counts[at] -= own.ends[j, i] * (own.returns(own)[i] - twice)
-        return counts
+    def of_alike(
+        self, view: View, alike: Layer, rows: np.ndarray, columns: np.ndarray
+    ) -> np.ndarray:
+        """Covariates by pairs, from the sources most `alike`: the entry and the ends' surpluses."""
+        ends = np.array([rows, columns])
+        entries, seen = alike.entries(*ends), self.target.is_observed(*ends)
+        degrees = np.maximum(self.own.degrees[ends] - self.target.entries(*ends), 0)
+        expected = np.maximum(view.expected[ends] - seen * entries * view.factor, 0)
+        first, second = np.log1p(degrees) - np.log1p(expected)
+        nearest = logit(np.clip(entries, _DOUBT / 2, 1 - _DOUBT / 2))
+        return np.vstack([nearest, first + second, np.abs(first - second)])
 
 
 def log_odds(predictions: np.ndarray) -> np.ndarray:

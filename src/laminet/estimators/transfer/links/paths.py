@@ -30,21 +30,26 @@ class Steps:
     ends: Any
 
     @classmethod
-    def of(cls, layer: Layer, factor: float = 1.0) -> "Steps":
-        """For the layer times a `factor`."""
-        degrees = factor * layer.degrees()
+    def of(cls, layer: Layer) -> "Steps":
+        return cls._scaled(layer.matrix(np.float32), layer.degrees())
+
+    @classmethod
+    def signed(cls, matrix: csr_array) -> "Steps":
+        """For entries of either sign, where a degree is a sum of squares."""
+        return cls._scaled(matrix.astype(np.float32), (matrix * matrix).sum(axis=1))
+
+    @classmethod
+    def _scaled(cls, ends: csr_array, degrees: np.ndarray) -> "Steps":
         scales = degree_scales(degrees + 1e-12).astype(np.float32)
-        ends = layer.matrix(np.float32)
-        ends.data *= np.float32(factor) * scales[ends.indices]
-        return cls(
-            degrees, scales, ends.toarray() if layer.n_nodes <= DENSE_NODES else _heaviest(ends)
-        )
+        ends.data *= scales[ends.indices]
+        is_dense = len(degrees) <= DENSE_NODES
+        return cls(degrees, scales, ends.toarray() if is_dense else _heaviest(ends))
 
     @cached_property
     def middle(self) -> Any:
         """The steps that both of their nodes keep."""
         steps = self.ends * self.scales[:, None]
-        return csr_array(steps).minimum(csr_array(steps.T)) if issparse(steps) else steps
+        return csr_array(steps * (steps.T != 0)) if issparse(steps) else steps
 
     @cached_property
     def squares(self) -> np.ndarray:
@@ -61,17 +66,32 @@ def paths(
 ) -> np.ndarray:
     """Paths from each row to its column, with a step in each of two or three layers."""
     found, n_nodes = np.zeros(len(rows), np.float32), len(first.degrees)
-    is_dense = n_nodes <= DENSE_NODES or len(rows) * _MOST_STEPS > len(np.unique(rows)) * n_nodes
+    n_rows, n_columns = (np.count_nonzero(np.bincount(each)) for each in (rows, columns))
+    if n_columns < n_rows:
+        # The work goes by distinct starts, and a path may be walked from either end.
+        return paths(last, middle, first, columns, rows)
+    by_row = len(rows) * _MOST_STEPS > int(n_rows) * n_nodes
+    is_dense = by_row or n_nodes <= DENSE_NODES
     per_row = n_nodes if is_dense else _MOST_STEPS ** (1 + (middle is not None))
-    for chunk in _chunks(rows, max(_CHUNK // per_row, 1), by_row=is_dense):
+    for chunk in _chunks(rows, max(_CHUNK // per_row, 1), by_row=by_row):
         starts, at = np.unique(rows[chunk], return_inverse=True)
         reached = first.ends[starts] if middle is None else first.ends[starts] @ middle.middle
-        if is_dense:
+        if by_row:
             reached = reached.toarray() if issparse(reached) else reached
             found[chunk] = (last.ends @ reached.T)[columns[chunk], at]
         else:
-            found[chunk] = reached[at].multiply(last.ends[columns[chunk]]).sum(axis=1)
+            found[chunk] = (reached[at] * last.ends[columns[chunk]]).sum(axis=1)
     return found
+
+
+def paths_around(steps: Steps, last: Steps, rows: np.ndarray, columns: np.ndarray) -> np.ndarray:
+    """Paths with two `steps` and a `last`, less those that use the pair itself among `steps`."""
+    counts, direct = paths(steps, steps, last, rows, columns), steps.ends[rows, columns]
+    counts -= direct * steps.returns(last)[columns]
+    if last is steps:
+        twice = direct * steps.middle[columns, rows]
+        counts -= steps.ends[columns, rows] * (steps.returns(steps)[rows] - twice)
+    return counts
 
 
 def two_steps_apart(steps: Steps) -> Iterator[tuple[np.ndarray, np.ndarray]]:
@@ -93,14 +113,14 @@ def _chunks(rows: np.ndarray, size: int, *, by_row: bool) -> list[np.ndarray]:
 
 
 def _heaviest(matrix: csr_array) -> csr_array:
-    """Each row's largest entries, with those that tie with the last, so order plays no part."""
+    """Each row's entries of largest size, with any that tie, so order plays no part."""
     counts = np.diff(matrix.indptr)
     long = np.flatnonzero(counts > _MOST_STEPS)
     if len(long) == 0:
         return matrix
-    rows, least = matrix[long], np.zeros(len(counts), matrix.dtype)
+    rows, least = abs(matrix[long]), np.zeros(len(counts), matrix.dtype)
     order = np.lexsort((-rows.data, np.repeat(long, counts[long])))
     least[long] = rows.data[order[rows.indptr[:-1] + _MOST_STEPS - 1]]
-    matrix.data[matrix.data < np.repeat(least, counts)] = 0
+    matrix.data[np.abs(matrix.data) < np.repeat(least, counts)] = 0
     matrix.eliminate_zeros()
     return matrix

@@ -41,12 +41,17 @@ class Regressed:
     with_sources: np.ndarray
 
 
-def is_worth_trying(target: Layer, pairs: HeldOut, blended: np.ndarray, lent: np.ndarray) -> bool:
-    """Whether a small regression clearly beats the blend, with only the paths of length 2, which
-    never use the pair's own edge, and what the sources have `lent` on average."""
+def is_worth_trying(
+    whole: Observed, folds: Folds, pairs: HeldOut, blended: np.ndarray, lent: np.ndarray
+) -> bool:
+    """Whether a small regression clearly beats the blend, with only what the sources have `lent`
+    on average and the paths of length 2, among the edges that the blend saw."""
     kept, chances = _sample(pairs, blended, _MOST_PAIRS // 4, 0)
-    pairs, blended, steps = pairs[kept], blended[kept], Steps.of(target)
-    counts, weights = paths(steps, None, steps, pairs.rows, pairs.columns), _weights(pairs, chances)
+    pairs, blended, counts = pairs[kept], blended[kept], np.zeros(len(kept))
+    for fold in np.unique(pairs.folds):
+        steps, at = Steps.of(folds.training(whole, fold).layer), pairs.folds == fold
+        counts[at] = paths(steps, None, steps, pairs.rows[at], pairs.columns[at])
+    weights = _weights(pairs, chances)
     small = (np.average(pairs.values, weights=weights) + 1e-9) / 10
     table = np.column_stack([log_odds(blended), np.log(counts + small), np.log(lent[kept] + small)])
     after = fit_logistic(table, pairs.values, weights)[1]
@@ -63,20 +68,22 @@ def regress(
     blended: np.ndarray,
     seed: int,
 ) -> Regressed:
-    """A pair's covariates come from the target without its fold. So that the verdict credits the
-    sources with nothing that the target's own paths give, the target alone is regressed too."""
+    """A pair's blend, and the sources most alike, are found without its fold. So that the verdict
+    credits the sources with nothing that the target's own paths give, it is regressed alone too."""
     kept, chances = _sample(pairs, blended, _MOST_PAIRS, seed)
     pairs, alone, blended = pairs[kept], alone[kept], blended[kept]
     overlaps = np.array(sources.stack.map(_overlaps, target=whole.layer, folds=folds))
     equal = _within_budget(np.ones(len(sources)), overlaps[:, 1:-2].sum(axis=1), overlaps[:, -1])
     mean, parts = summed_layer(sources.stack, equal), []
+    covariates = Covariates.of(whole.layer, mean)
     for fold in np.unique(pairs.folds):
-        training, at = folds.training(whole, fold), np.flatnonzero(pairs.folds == fold)
-        view, alike = _view(training, sources, prior, np.delete(overlaps, fold, axis=1))
-        covariates = Covariates.of(view, training.layer, mean, alike)
-        parts.append((at, covariates.at(pairs.rows[at], pairs.columns[at], blended[at], False)))
-    table = np.vstack([each for _, each in parts])[np.argsort(np.hstack([at for at, _ in parts]))]
-    own = np.column_stack([log_odds(alone), table[:, 1 : 1 + N_OWN]])
+        at = np.flatnonzero(pairs.folds == fold)
+        view, alike = _view(whole, sources, prior, np.delete(overlaps, fold, axis=1))
+        parts.append(covariates.of_alike(view, alike, pairs.rows[at], pairs.columns[at]))
+    of_alike = np.hstack(parts)[:, np.argsort(np.argsort(pairs.folds, kind="stable"))]
+    of_paths = covariates.of_paths(pairs.rows, pairs.columns)
+    table = np.vstack([log_odds(blended), of_paths, of_alike]).T
+    own = np.vstack([log_odds(alone), of_paths[:N_OWN]]).T
     weights = _weights(pairs, chances)
     _, _, alone = _mixed(own, alone, pairs, weights)
     logistic, share, blended = _mixed(table, blended, pairs, weights)
@@ -140,8 +147,7 @@ def _view(
     alike = summed_layer(sources.stack, weights)
     expected = alike.keeping(target.mask.contains(alike.rows(), alike.indices)).degrees()
     factor = float(ratio(target.counts.sum(), expected.sum()))
-    density = float(target.counts.sum() + 1) / visible / layer.n_nodes**2
-    return View(visible, density, weights, factor, factor * expected), alike
+    return View(weights, factor, factor * expected), alike
 
 
 def _within_budget(weights: np.ndarray, merits: np.ndarray, n_entries: np.ndarray) -> np.ndarray:
