@@ -72,8 +72,10 @@ def _posterior(
     squares = np.einsum("li,li->l", counts, counts, dtype=np.float64)
     activities = by_node if given is None else given
     n_observed = np.count_nonzero(activities) - np.bincount(layers, ~is_zero, n_layers)
-    # From the other side, with every node present, the shape would explain any number of zeros.
-    absent = np.ones(len(layers))
+    # From a start with every node present, the shape would explain any number of zeros.
+    n_zeros = np.bincount(layers, is_zero, n_layers).clip(1)
+    quiet_shares = _expected_quiet(counts, by_layer, squares) / n_zeros
+    absent = 1 - is_zero * np.minimum(quiet_shares, 1)[layers]
     n_seen = n_layers - np.bincount(nodes, ~is_zero, n_nodes)
 
     def over_present(values: np.ndarray) -> np.ndarray:
@@ -93,6 +95,16 @@ def _posterior(
         if np.abs(absent - before).max() < 0.01:
             break
     return absent
+
+
+def _expected_quiet(counts: np.ndarray, totals: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Turing's estimate for each layer, n f₁ / (Σc - f₁), where f₁ of n nodes have one partner.
+
+    The divisor is taken two standard errors low, since a handful of edges shows nobody's absence.
+    """
+    singles = np.count_nonzero(counts == 1, axis=1)
+    others = totals - singles - 2 * np.sqrt(np.maximum(squares - singles, 0))
+    return np.where(others > 0, ratio(np.count_nonzero(counts, axis=1) * singles, others), np.inf)
 
 
 def _prior_odds(
