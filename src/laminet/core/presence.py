@@ -73,9 +73,7 @@ def _posterior(
     activities = by_node if given is None else given
     n_observed = np.count_nonzero(activities) - np.bincount(layers, ~is_zero, n_layers)
     # From a start with every node present, the shape would explain any number of zeros.
-    n_zeros = np.bincount(layers, is_zero, n_layers).clip(1)
-    quiet_shares = _expected_quiet(counts, by_layer, squares) / n_zeros
-    absent = 1 - is_zero * np.minimum(quiet_shares, 1)[layers]
+    absent = 1.0 - is_zero * _is_nearly_empty(counts, by_layer, squares)[layers]
     n_seen = n_layers - np.bincount(nodes, ~is_zero, n_nodes)
 
     def over_present(values: np.ndarray) -> np.ndarray:
@@ -97,14 +95,13 @@ def _posterior(
     return absent
 
 
-def _expected_quiet(counts: np.ndarray, totals: np.ndarray, squares: np.ndarray) -> np.ndarray:
-    """Turing's estimate for each layer, n f₁ / (Σc - f₁), where f₁ of n nodes have one partner.
+def _is_nearly_empty(counts: np.ndarray, totals: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """Whether the edges of nodes with several partners are within two standard errors of none.
 
-    The divisor is taken two standard errors low, since a handful of edges shows nobody's absence.
+    Such a layer shows nobody's absence: any number of nodes could be quiet.
     """
     singles = np.count_nonzero(counts == 1, axis=1)
-    others = totals - singles - 2 * np.sqrt(np.maximum(squares - singles, 0))
-    return np.where(others > 0, ratio(np.count_nonzero(counts, axis=1) * singles, others), np.inf)
+    return totals - singles <= 2 * np.sqrt(np.maximum(squares - singles, 0))
 
 
 def _prior_odds(
