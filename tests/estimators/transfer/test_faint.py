@@ -52,3 +52,10 @@ def test_a_community_that_needs_the_sources_is_counted_beside_the_private_ones()
 def test_hubs_that_saturate_every_source_are_no_community(seed):
     net = ln.simulate.tdcmm(500, 10, 3, 2, mean_degree=60, degree_spread=30, seed=seed).network
     assert ln.transfer(net, "target").n_communities == 3
+
+
+def test_a_sparse_target_does_not_settle_on_its_own_noise():
+    options = {"mean_degree": 6, "degree_spread": 1, "pure_share": 0.6, "between": 0.4}
+    truths = [ln.simulate.tdcmm(1_000, 8, 2, 2, seed=seed, **options) for seed in range(3)]
+    errors = [error(ln.transfer(each.network, "target", None, 2), each) for each in truths]
+    assert np.mean(errors) < 0.18

@@ -181,3 +181,12 @@ def test_unrelated_sources_are_seldom_said_to_help_a_small_target():
         net = ln.Multiplex.from_matrices([*target, *sources])
         helped += ln.transfer(net, 0, n_communities=3).verdict.helped
     assert helped <= 2
+
+
+@pytest.mark.parametrize("seed", [2004, 2009, 2014])
+def test_sources_that_lend_nothing_are_not_said_to_help(seed):
+    own, other = (ln.simulate.tdcmm(75, 8, 3, 2, seed=s).network for s in (seed, seed + 500))
+    layers = {name: other.matrix(name) for name in other.layers} | {"target": own.matrix("target")}
+    fit = ln.transfer(ln.Multiplex.from_matrices(layers), "target", n_communities=3)
+    assert not fit.sources["used"].any()
+    assert not fit.verdict.helped

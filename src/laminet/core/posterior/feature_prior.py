@@ -118,7 +118,8 @@ class FeaturePrior:
         slope = errors.total(weights) / variances.sum()
         left, steepness, right = np.linalg.svd(np.linalg.solve(colour, slope @ colour) @ to_basis)
         # A direction with no signal is rescaled noise, whose slope cannot exceed one over its size.
-        response = left * np.minimum(steepness, variances.mean() ** -0.5) @ right
+        row_noise = variances.mean() * np.average(belief.weights, weights=belief.degrees)
+        response = left * np.minimum(steepness, row_noise**-0.5) @ right
         return Positions(
             Factors.symmetric(positions, core),
             belief.weights,

@@ -16,7 +16,7 @@ from laminet.estimators.transfer.sources import Sources
 from laminet.estimators.transfer.stability import stability
 from laminet.estimators.transfer.target import Target
 from laminet.estimators.transfer.task import Outcome, Task
-from laminet.estimators.transfer.transferred import Transferred
+from laminet.estimators.transfer.transferred import Transferred, credited
 from laminet.estimators.transfer.validation import cross_validate
 from laminet.network.layer import Layer
 from laminet.network.stack import Stack
@@ -32,7 +32,7 @@ def default_method(task: Task) -> Outcome:
     ranks, evidence = ranks_for(task, target, sources)
     estimator = LowRankEstimator.of(sources, ranks, task.n_shared, task.seed)
     validation = cross_validate(target.whole, target.present, task.lags, estimator)
-    fit = Transferred.of(target, estimator, validation)
+    fit = credited(Transferred.of(target, estimator, validation))
     outcome = thin_outcome(task, fit) or from_target(task, fit) or _blended(task, fit, ranks)
     evidence, rank = outcome.evidence or evidence, len(outcome.model.connectivity)
     if rank != ranks[0]:

@@ -1,11 +1,12 @@
 """The target fitted on all of its observed pairs, and blended as cross-validation advises."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from laminet.core.factors import Factors
 from laminet.estimators.transfer.blend import Weights, low_rank_part
+from laminet.estimators.transfer.degrees import degrees_agree
 from laminet.estimators.transfer.estimator import LowRankEstimator, LowRankFits
 from laminet.estimators.transfer.pooled import fully_pooled
 from laminet.estimators.transfer.sources import Sources
@@ -68,3 +69,15 @@ class Transferred:
         return Factors.sum(
             [(1.0, smooth.scaled(heard)), (1.0, pooled), (-1.0, pooled.scaled(heard))]
         )
+
+
+def credited(fit: Transferred) -> Transferred:
+    """If the sources lend no communities, edges or degrees, the fit is one more of the target
+    alone. Any lead that it has over the other is then no credit to them."""
+    verdict, validation = fit.validation.verdict, fit.validation
+    lends = fit.low_rank.borrows_communities or fit.edges_persist or validation.regression
+    if not (verdict and verdict.helped) or lends or degrees_agree(fit.target.observed, fit.sources):
+        return fit
+    reach = (verdict.interval[1] - verdict.interval[0]) / 2
+    tied = replace(verdict, error_alone=verdict.error_with_sources, interval=(-reach, reach))
+    return replace(fit, validation=replace(validation, verdict=tied))
