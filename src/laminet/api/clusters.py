@@ -11,7 +11,7 @@ from laminet.api.fits.clusters import LayerClustering
 from laminet.api.naming import by_first_appearance, common_fields, nullable
 from laminet.api.placement import assigner_record, placements, with_stability
 from laminet.api.weighting import prepare_for
-from laminet.core.presence import SURE, absence, edge_counts, without_absent
+from laminet.core.presence import LIKELY, SURE, absence, edge_counts, without_absent
 from laminet.errors import LaminetError, check_choice, check_count
 from laminet.estimators.clustering.densities import block_densities
 from laminet.estimators.clustering.estimator import Clustering, Evidence
@@ -54,7 +54,7 @@ def cluster_layers(
     counts = np.array(prepared.stack.map(edge_counts))
     # Absence is reported only where it is sure, but fitted wherever it is the likelier.
     chances = absence(counts)
-    present, likely = chances < SURE, chances < 0.5
+    present, likely = chances < SURE, chances < LIKELY
     activities = ratio((counts * present).sum(axis=0), present.sum(axis=0))[prepared.node_rows]
     layers = without_absent(prepared.stack, likely) if method == "auto" else prepared.stack
     fit = cluster_by(method, layers.select(items), n_groups, ranks, seed)

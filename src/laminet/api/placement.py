@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from laminet.core.observed import Observed
-from laminet.core.presence import SURE, edge_counts, present_in, without_absent
+from laminet.core.presence import LIKELY, SURE, edge_counts, present_in, without_absent
 from laminet.errors import LaminetError, check_choice
 from laminet.estimators.clustering.assignment import Assigner
 from laminet.estimators.clustering.contrast import NodeScale, contrasts, observed_layers
@@ -69,7 +69,7 @@ def assigned(record: AssignerRecord, nodes: pd.Index, net: Multiplex, absent: st
     layers = prepared.stack.derive(_among, positions=positions, n_nodes=len(nodes), unseen=unseen)
     if record.partners is not None:
         counts = np.array(layers.map(edge_counts))
-        layers = without_absent(layers, present_in(counts, record.partners, sure=0.5))
+        layers = without_absent(layers, present_in(counts, record.partners, sure=LIKELY))
     observed = observed_layers(layers) if record.flattened else layers.derive(Observed.of)
     judged, filled = contrasts(observed, assigner.scale), prepared.n_edges > 0
     scores = assigner.scores(judged)

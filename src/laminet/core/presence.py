@@ -14,6 +14,8 @@ from laminet.network.unobserved import hiding
 
 # The probability from which anything is reported as sure.
 SURE = 0.9
+# Layers are fitted and assigned without a node wherever its absence is the likelier.
+LIKELY = 0.5
 _EM_STEPS = 25
 _UNOBSERVED = -1
 
